@@ -1,0 +1,77 @@
+"""Where each published file comes from, and getting a verified copy of it."""
+
+import csv
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pooch
+
+from odorspace.errors import DataUnavailableError
+
+
+class Source(NamedTuple):
+    """One file: its place in the data folder, its SHA-256 and its pinned address."""
+
+    file: str
+    sha256: str
+    url: str
+
+
+_TABLE = Path(__file__).with_name("sources.tsv").read_text(encoding="utf-8").splitlines()
+SOURCES = {row["file"]: Source(**row) for row in csv.DictReader(_TABLE, delimiter="\t")}
+NAMES = tuple(dict.fromkeys(file.split("/")[0] for file in SOURCES))
+
+
+def sources_of(dataset: str) -> list[Source]:
+    """The files that make up a dataset."""
+    return [source for file, source in SOURCES.items() if file.startswith(f"{dataset}/")]
+
+
+def data_folder() -> Path:
+    """``ODORSPACE_DATA`` if it is set, or else the download cache."""
+    return Path(os.environ.get("ODORSPACE_DATA") or pooch.os_cache("odorspace")).expanduser()
+
+
+def fetch(file: str) -> Path:
+    """The path of a verified copy of a published file, downloaded first if need be.
+
+    A folder named by ``ODORSPACE_DATA`` is only ever read.
+    """
+    source, path = SOURCES[file], data_folder() / file
+    if os.environ.get("ODORSPACE_DATA"):
+        if path.is_file() and pooch.file_hash(str(path)) == source.sha256:
+            return path
+        fault = "does not match its published checksum" if path.is_file() else "is missing"
+        raise DataUnavailableError(
+            f"{path} {fault}. Save {source.url} there, or unset ODORSPACE_DATA to download it."
+        )
+    downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=15)
+    try:
+        pooch.retrieve(source.url, source.sha256, path.name, path.parent, downloader=downloader)
+    except ValueError as error:
+        raise _not_downloaded(source, "it arrived with the wrong checksum") from error
+    except OSError as error:
+        raise _not_downloaded(source, type(error).__name__) from error
+    return path
+
+
+def _not_downloaded(source: Source, cause: str) -> DataUnavailableError:
+    return DataUnavailableError(
+        f"{source.file} could not be downloaded ({cause}). Try again, or save {source.url} "
+        f"as FOLDER/{source.file} and set ODORSPACE_DATA=FOLDER."
+    )
+
+
+def why_unavailable(dataset: str) -> str | None:
+    """Fetch a whole dataset. Returns None on success, or else the cause and the remedy."""
+    try:
+        for source in sources_of(dataset):
+            fetch(source.file)
+    except DataUnavailableError as error:
+        return str(error)
+    return None
+
+
+pooch.get_logger().setLevel("WARNING")

@@ -1,0 +1,13 @@
+"""Errors that the user can mend. The command line prints them as one line, with no traceback."""
+
+
+class InputError(ValueError):
+    """A file, table or parameter cannot be used. The message names the cause and the remedy."""
+
+
+class TooSmallError(InputError):
+    """The table is valid, but too small for the analysis that was asked for."""
+
+
+class DataUnavailableError(InputError):
+    """A published dataset can neither be found nor downloaded intact."""

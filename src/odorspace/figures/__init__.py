@@ -1,0 +1,1 @@
+"""Figures of results that are already computed. Nothing here fits."""

@@ -1,0 +1,1 @@
+"""Fitted models: the hyperbolic map and the non-negative factorisation."""

@@ -1,0 +1,45 @@
+"""Threads for compiled kernels that release the interpreter lock.
+
+Work is always cut into pieces by the size of the problem, never by the number of threads, so a
+result does not depend on how many there are. ``NUMBA_NUM_THREADS`` sets that number.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import TypeVar
+
+import numba
+from threadpoolctl import ThreadpoolController
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+
+@cache
+def _pool(process_id: int) -> ThreadPoolExecutor:
+    """One pool for each process: a forked child cannot use its parent's threads."""
+    return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS)
+
+
+def thread_map(function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> list[Result]:
+    """Apply ``function`` to each piece on the shared threads, in order. Calls must not nest."""
+    pieces = list(pieces)
+    if len(pieces) == 1:
+        return [function(pieces[0])]
+    return list(_pool(os.getpid()).map(function, pieces))
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  (SciPy's own BLAS must be loaded to be found)
+
+    return ThreadpoolController()
+
+
+def single_threaded_blas() -> AbstractContextManager[object]:
+    """Keep BLAS to one thread: its idle threads spin, and take cores from the kernels."""
+    limiter: AbstractContextManager[object] = _libraries().limit(limits=1, user_api="blas")
+    return limiter

@@ -1,0 +1,1 @@
+"""The top layer: chapters, the book, single runs, sweeps and reports."""

@@ -1,0 +1,1 @@
+"""Statistics of panels and fitted models. Nothing here plots."""
