@@ -1,0 +1,139 @@
+"""A strip: a row of float32 values that Numba keeps in two vector registers.
+
+The products in NMF are small and thin. BLAS spends most of such a call on repacking its operands,
+and Numba's vectoriser will not hold a block of sums in registers, so the kernel in
+:mod:`~odorspace.models.hals` is written on strips. LLVM lowers them for any processor.
+
+Numba's cache does not notice a change to this file: after one, delete ``__pycache__``.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+WIDTH = 32 if binding.get_host_cpu_features().get("avx512f") else 16
+_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+_MATRIX = types.float32[:, ::1]
+_CACHE_LINE = 64
+
+
+class _Strip(types.Type):
+    pass
+
+
+_STRIP = _Strip(f"strip{WIDTH}")
+register_model(_Strip)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def padded(length: int) -> int:
+    """A length rounded up to whole strips."""
+    return -(-length // WIDTH) * WIDTH
+
+
+def aligned_zeros(*shape: int) -> np.ndarray:
+    """A float32 array that starts on a cache line, so that no load straddles two."""
+    size = math.prod(shape)
+    memory = np.zeros(size + _CACHE_LINE // 4, np.float32)
+    start = -memory.ctypes.data % _CACHE_LINE // 4
+    return memory[start : start + size].reshape(shape)
+
+
+def _address(context: Any, builder: Any, matrix: Any, row: Any, column: Any) -> Any:
+    array = context.make_array(_MATRIX)(context, builder, matrix)
+    cell = cgutils.get_item_pointer(context, builder, _MATRIX, array, [row, column])
+    return builder.bitcast(cell, _VECTOR.as_pointer())
+
+
+def _repeated(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(_VECTOR(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+
+
+@intrinsic
+def load(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """``matrix[row, column : column + WIDTH]``."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, *args), align=4)
+
+    return _STRIP(_MATRIX, types.intp, types.intp), emit
+
+
+@intrinsic
+def store(typing: Any, matrix: Any, row: Any, column: Any, strip: Any) -> Any:
+    """``matrix[row, column : column + WIDTH] = strip``."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[3], _address(context, builder, *args[:3]), align=4)
+
+    return types.void(_MATRIX, types.intp, types.intp, _STRIP), emit
+
+
+@intrinsic
+def spread(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """``matrix[row, column]`` in every place of a strip."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        cell = builder.bitcast(_address(context, builder, *args), ir.FloatType().as_pointer())
+        return _repeated(builder, builder.load(cell))
+
+    return _STRIP(_MATRIX, types.intp, types.intp), emit
+
+
+@intrinsic
+def full(typing: Any, value: Any) -> Any:
+    """A number in every place of a strip."""
+    return _STRIP(types.float32), lambda context, builder, _, args: _repeated(builder, *args)
+
+
+@intrinsic
+def where_negative(typing: Any, strip: Any, replacement: Any) -> Any:
+    """``strip``, with its negative values taken from ``replacement``."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", args[0], _VECTOR(None)), args[1], args[0])
+
+    return _STRIP(_STRIP, _STRIP), emit
+
+
+@intrinsic
+def total(typing: Any, strip: Any) -> Any:
+    """The sum of a strip, added pairwise in a fixed order."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        (values,) = args
+        while half := values.type.count // 2:
+            places = ir.VectorType(ir.IntType(32), half)
+            low, high = (places(list(range(start, start + half))) for start in (0, half))
+            values = builder.fadd(*(builder.shuffle_vector(values, values, p) for p in (low, high)))
+        return builder.extract_element(values, ir.IntType(32)(0))
+
+    return types.float32(_STRIP), emit
+
+
+def _define(operation: Callable[..., Any], instruction: str) -> None:
+    @intrinsic
+    def apply(typing: Any, left: Any, right: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return getattr(builder, instruction)(*args, flags=["contract"])
+
+        return _STRIP(_STRIP, _STRIP), emit
+
+    @overload(operation)
+    def on_strips(left: Any, right: Any) -> Any:
+        def implementation(left: Any, right: Any) -> Any:
+            return apply(left, right)
+
+        return implementation if left == right == _STRIP else None
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
