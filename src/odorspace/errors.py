@@ -11,3 +11,7 @@ class TooSmallError(InputError):
 
 class DataUnavailableError(InputError):
     """A published dataset can neither be found nor downloaded intact."""
+
+
+class ChapterError(RuntimeError):
+    """A chapter or the book failed for a reason other than its input."""

@@ -5,6 +5,7 @@ result does not depend on how many there are. ``NUMBA_NUM_THREADS`` sets that nu
 """
 
 import os
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
@@ -16,19 +17,23 @@ from threadpoolctl import ThreadpoolController
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
+_WORKER = "odorspace-worker"
 
 
 @cache
 def _pool(process_id: int) -> ThreadPoolExecutor:
     """One pool for each process: a forked child cannot use its parent's threads."""
-    return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS)
+    return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS, thread_name_prefix=_WORKER)
 
 
 def thread_map(function: Callable[[Piece], Result], pieces: Iterable[Piece]) -> list[Result]:
-    """Apply ``function`` to each piece on the shared threads, in order. Calls must not nest."""
+    """Apply ``function`` to each piece on the shared threads, in order.
+
+    A call from inside another stays on its own thread.
+    """
     pieces = list(pieces)
-    if len(pieces) == 1:
-        return [function(pieces[0])]
+    if len(pieces) == 1 or threading.current_thread().name.startswith(_WORKER):
+        return [function(piece) for piece in pieces]
     return list(_pool(os.getpid()).map(function, pieces))
 
 

@@ -35,16 +35,18 @@ class Chapter:
         The notebook's file name without its ending.
     namespace : dict
         The notebook's ``globals()``, from which the values of its parameters are read and checked.
+    show : bool
+        With False, results only gather in ``outputs``, for a page made without a notebook.
     """
 
-    def __init__(self, name: str, namespace: Mapping[str, Any]) -> None:
-        self.name = name
+    def __init__(self, name: str, namespace: Mapping[str, Any], *, show: bool = True) -> None:
+        self.name, self._is_shown = name, show
         source = NOTEBOOKS / f"{name}.py"
         known = parameters.declared(source) if source.is_file() else {}
         self.parameters = {
             key: known[key].checked(namespace[key]) for key in known if key in namespace
         }
-        self._outputs: list[results.Output] = []
+        self.outputs: list[results.Output] = []
 
     def glue(self, *, tolerance: float | None = 0.0, **values: Any) -> None:
         """Name numbers or words for the prose, which quotes them with the ``glue:text`` role."""
@@ -84,7 +86,7 @@ class Chapter:
         """
         page = _flat(table if shown is None else shown)
         data = {
-            "text/html": markup.to_html(page, formats or {}, digits),
+            "text/markdown": markup.to_markdown(page, formats or {}, digits),
             "text/csv": markup.to_csv(_flat(table)),
         }
         self._show({"text/markdown": caption}, {"kind": "caption"})
@@ -129,23 +131,25 @@ class Chapter:
 
     def finish(self) -> None:
         """Compare every recorded result with the stored run, and print the verdict for nbval."""
-        self._show({results.RECORD: self.parameters}, {"kind": "run", "name": "parameters"})
+        about = {"kind": "run", "name": "parameters", "chapter": self.name}
+        self._show({results.RECORD: self.parameters}, about)
         path = NOTEBOOKS / f"{self.name}.ipynb"
         if os.environ.get("ODORSPACE_REFRESH"):
-            stored = self._outputs  # This run is about to become the stored one.
+            stored = self.outputs  # This run is about to become the stored one.
         else:
             stored = results.outputs_of(path) if path.is_file() else []
         if results.records(stored, "run").get("parameters") != self.parameters:
             print("No stored run has these parameters, so nothing was compared.")
-        elif changed := results.differences(stored, self._outputs):
+        elif changed := results.differences(stored, self.outputs):
             print(f"{len(changed)} results differ from the stored run:", *changed, sep="\n")
         else:
             print("Every result agrees with the stored run.")
 
     def _show(self, data: dict[str, Any], about: dict[str, Any], **extra: Any) -> None:
         metadata = {"odorspace": about, **extra}
-        self._outputs.append({"data": data, "metadata": metadata})
-        display(data, raw=True, metadata=metadata)
+        self.outputs.append({"data": data, "metadata": metadata})
+        if self._is_shown:
+            display(data, raw=True, metadata=metadata)
 
 
 def _plain(name: str, value: Any) -> float | int | str:

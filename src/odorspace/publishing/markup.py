@@ -16,7 +16,7 @@ def escape(text: object) -> str:
     >>> print(escape("<b>$5*"))
     \<b\>\$5\*
     """
-    return re.sub(r"([\\`*_{}\[\]<>#+!|$&~@:-])", r"\\\1", " ".join(str(text).split()))
+    return re.sub(r"([\\`*_{}\[\]<>#+!|$&~@:%-])", r"\\\1", " ".join(str(text).split()))
 
 
 def listing(items: Iterable[object], empty: str = "none") -> str:
@@ -52,19 +52,34 @@ def to_csv(table: pd.DataFrame) -> str:
     return str(safe.to_csv(index=False, lineterminator="\n", float_format="%.8g"))
 
 
-def to_html(table: pd.DataFrame, formats: Formats, digits: int = 2) -> str:
-    """An escaped HTML table. ``formats`` maps a column to a format such as ``".3f"``."""
+def to_markdown(table: pd.DataFrame, formats: Formats, digits: int = 2) -> str:
+    """An escaped Markdown table. ``formats`` maps a column to a format such as ``".3f"``."""
 
     def written(cell: Any, column: str) -> str:
         if pd.isna(cell):
             return ""
         if isinstance(cell, bool) or not isinstance(cell, numbers.Real):
-            return str(cell)
+            return escape(cell)
         form = formats.get(column, ",d" if isinstance(cell, numbers.Integral) else f"z.{digits}f")
-        return (form(cell) if callable(form) else format(cell, form)).replace("-", "−")
+        return escape((form(cell) if callable(form) else format(cell, form)).replace("-", "−"))
 
-    text = pd.DataFrame(
-        {name: [written(cell, str(name)) for cell in cells] for name, cells in table.items()}
-    )
-    with pd.option_context("display.max_colwidth", None):
-        return str(text.to_html(index=False, border=0, classes="results", justify="left"))
+    columns = [
+        [
+            escape(name),
+            "--:" if pd.api.types.is_numeric_dtype(cells) else ":--",
+            *(written(cell, str(name)) for cell in cells),
+        ]
+        for name, cells in table.items()
+    ]
+    return "\n".join(f"| {' | '.join(row)} |" for row in zip(*columns, strict=True))
+
+
+def natural_width(svg: str) -> int:
+    """The width in pixels at which a figure's text is about as large as a caption's."""
+    found = re.search(r'width="([\d.]+)pt"', svg)
+    return round(1.55 * float(found[1])) if found else 800
+
+
+def true_minus(number: str) -> str:
+    """A negative number with a minus sign, after which a line never breaks."""
+    return re.sub(r"^-(?=\d)", "−", number)

@@ -15,6 +15,7 @@ from typing import Any
 
 import yaml
 
+from odorspace.datasets.registry import NAMES
 from odorspace.errors import InputError
 from odorspace.publishing.sources import NOTEBOOKS, suggestion
 
@@ -30,6 +31,10 @@ class Parameter:
     name: str
     default: Any
     help: str
+
+    @property
+    def meaning(self) -> str:
+        return _RANGE.sub("", _WORDS.sub("", self.help)).strip()
 
     @property
     def words(self) -> list[str]:
@@ -125,3 +130,12 @@ def load_preset(preset: str) -> dict[str, Any]:
         (NOTEBOOKS / "parameters" / f"{preset}.yml").read_text(encoding="utf-8")
     )
     return values
+
+
+def datasets_needed(source: Path, values: Mapping[str, Any]) -> list[str]:
+    """The published datasets that a chapter loads by name, or through its parameters."""
+    names = set(re.findall(r"\bload_(\w+)\(", source.read_text(encoding="utf-8")))
+    for key in ("dataset", "datasets"):
+        value = values.get(key, [])
+        names.update(value if isinstance(value, list) else [value])
+    return [name for name in NAMES if name in names]

@@ -23,10 +23,14 @@ _ROUND_OFF = 1e-9
 Output = Mapping[str, Any]
 
 
-def outputs_of(path: Path) -> list[Output]:
+def outputs(notebook: Mapping[str, Any]) -> list[Output]:
     """Every output of an executed notebook, in order."""
-    cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
-    return [output for cell in cells for output in cell.get("outputs", [])]
+    return [output for cell in notebook["cells"] for output in cell.get("outputs", [])]
+
+
+def outputs_of(path: Path) -> list[Output]:
+    """Every output of a notebook file."""
+    return outputs(json.loads(path.read_bytes()))
 
 
 def label(output: Output) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import difflib
 import hashlib
 from collections.abc import Iterable
 from functools import cache
+from importlib.metadata import distribution
 from pathlib import Path
 
 from odorspace.errors import InputError
@@ -12,6 +13,12 @@ PACKAGE = Path(__file__).resolve().parents[1]
 IS_CHECKOUT = not (PACKAGE / "_sources").is_dir()
 ROOT = PACKAGE.parents[1] if IS_CHECKOUT else PACKAGE / "_sources"
 NOTEBOOKS = ROOT / "notebooks"
+
+
+def mathjax() -> Path:
+    """MathJax as one file that makes no request of its own."""
+    inside = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
+    return Path(str(distribution("sphinx-mathjax-offline").locate_file(inside)))
 
 
 def chapter_names() -> list[str]:

@@ -1,0 +1,162 @@
+"""Drawing on the Poincaré disk: its frame, points, arrows and regions."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle, Patch
+from matplotlib.patheffects import withStroke
+from matplotlib.tri import Triangulation
+from numpy.typing import ArrayLike
+from scipy.optimize import isotonic_regression
+
+from odorspace.figures import style
+from odorspace.models.geometry import Array
+from odorspace.stats.regions import Region
+
+HALO = [withStroke(linewidth=2.5, foreground="white")]
+
+
+def frame(axes: Axes, title: str = "", *, ring_labels: bool = True, margin: float = 0.03) -> None:
+    """An empty round disk: the rim, and rings at hyperbolic radius 1, 2 and 3."""
+    axes.add_patch(Circle((0, 0), 1, fill=False, color="#444444", linewidth=0.9, zorder=1))
+    for radius in (1, 2, 3):
+        norm = np.tanh(radius / 2)
+        axes.add_patch(Circle((0, 0), norm, fill=False, color="#BBBBBB", linewidth=0.5, zorder=1))
+        if ring_labels:
+            axes.text(
+                0, -norm, str(radius), size=6.5, color="#555555", ha="center", va="center",
+                path_effects=HALO, zorder=6,
+            )  # fmt: skip
+    axes.set(xlim=(-1 - margin, 1 + margin), ylim=(-1 - margin, 1 + margin), aspect="equal")
+    axes.set_title(title, loc="center")
+    axes.set_axis_off()
+
+
+def dot_size(n_points: int) -> float:
+    """A marker area that shrinks as points crowd."""
+    return float(np.clip(260 / np.sqrt(n_points), 1, 36))
+
+
+def dots(
+    axes: Axes,
+    points: Array,
+    values: ArrayLike | None = None,
+    *,
+    colour: str = style.BACKGROUND,
+    size: float | None = None,
+    norm: Normalize | None = None,
+) -> PathCollection:
+    """Points in one colour, or coloured by ``values``. The first two coordinates are drawn."""
+    size = size or dot_size(len(points))
+    if values is None:
+        return axes.scatter(
+            *points.T[:2], size, color=colour, linewidths=0, rasterized=True, zorder=2
+        )
+    # A fixed random order, so that no range of values or rows hides the others.
+    order = np.random.default_rng(0).permutation(len(points))
+    shades = np.asarray(values, dtype=float)[order]
+    return axes.scatter(
+        *points[order].T[:2], size, shades, norm=norm, linewidths=0, rasterized=True, zorder=3
+    )
+
+
+def coloured_disk(
+    axes: Axes,
+    points: Array,
+    values: ArrayLike,
+    label: str,
+    title: str = "",
+    size: float | None = None,
+) -> None:
+    """A disk coloured by one variable, with its colour bar."""
+    frame(axes, title)
+    drawn = dots(axes, points, values, size=size)
+    bar = axes.inset_axes((1.03, 0.15, 0.035, 0.7))
+    axes.figure.colorbar(drawn, cax=bar, label=label).outline.set_visible(False)
+
+
+def arrow(axes: Axes, direction: ArrayLike, length: float = 0.8, colour: str = "#111111") -> None:
+    """An arrow from the origin. Rays from the origin are straight in the disk."""
+    tip = np.asarray(direction, dtype=float)[:2] * length
+    shape = {"arrowstyle": "-|>", "color": colour, "lw": 1.5, "shrinkA": 0, "shrinkB": 0}
+    axes.annotate("", (tip[0], tip[1]), (0, 0), arrowprops=shape | {"path_effects": HALO}, zorder=7)
+
+
+def rim_labels(
+    axes: Axes,
+    places: Array,
+    labels: Sequence[str],
+    colours: Sequence[str] = (),
+    gap: float = 0.105,
+) -> None:
+    """Names outside the rim, each joined to its place, and at least ``gap`` above the next."""
+    angles = np.arctan2(places[:, 1], places[:, 0])
+    for side in (1, -1):
+        members = np.flatnonzero((np.cos(angles) >= 0) == (side == 1))
+        members = members[np.argsort(np.sin(angles[members]))]
+        heights = _spread(1.08 * np.sin(angles[members]), gap, axes.get_ylim()[1] - gap / 2)
+        for member, height in zip(members, heights, strict=True):
+            colour = colours[member] if len(colours) else "#222222"
+            across = side * max(np.sqrt(max(1.12**2 - height**2, 0)), 0.3)
+            leader = {"arrowstyle": "-", "color": colour, "lw": 0.4, "shrinkB": 0, "alpha": 0.7}
+            axes.annotate(
+                labels[member], places[member], (across, height), size=8, color=colour,
+                ha="left" if side == 1 else "right", va="center", annotation_clip=False,
+                arrowprops=leader | {"relpos": (side < 0, 0.5)},
+            )  # fmt: skip
+
+
+def _spread(wanted: Array, gap: float, limit: float) -> Array:
+    """The rising positions nearest to ``wanted`` that are ``gap`` apart and within ``limit``."""
+    if not len(wanted):
+        return wanted
+    steps = gap * np.arange(len(wanted))
+    return np.asarray(
+        np.clip(isotonic_regression(wanted - steps).x, -limit, limit - steps[-1]) + steps
+    )
+
+
+def compass(
+    axes: Axes, arrows: pd.DataFrame, r2: pd.Series, title: str = "", gap: float = 0.105
+) -> None:
+    """Every descriptor's direction, with the square root of its R² as the arrow's length."""
+    frame(axes, title, ring_labels=False, margin=0.2)
+    arrows = arrows.dropna()
+    for name, direction in arrows.iterrows():
+        axes.plot(*np.outer(direction.iloc[:2], [0, 1]), color="#999999", lw=0.5, ls=":")
+        arrow(axes, direction, np.sqrt(r2[name]), style.OURS)
+    rim_labels(axes, arrows.to_numpy()[:, :2], [str(name) for name in arrows.index], gap=gap)
+    axes.set_xlim(-1.7, 1.7)
+
+
+def region(axes: Axes, area: Region, colour: str, *, filled: bool = False, line: str = "-") -> None:
+    """A density region, outlined in the line style ``line`` unless that is empty."""
+    near = area.density > area.threshold / 4
+    cells = Triangulation(*area.cells[near].T), area.density[near]
+    if filled:
+        axes.tricontourf(*cells, [area.threshold, np.inf], colors=[colour], alpha=0.3, zorder=4)
+    if line:
+        axes.tricontour(
+            *cells, [area.threshold], colors=[colour], linewidths=1.3, linestyles=line, zorder=5
+        )
+
+
+def regions_figure(points: Array, regions: Mapping[str, Region]) -> Figure:
+    """Several labels' regions on one disk."""
+    figure, axes = style.subplots(height=4.6)
+    frame(axes)
+    dots(axes, points)
+    colours = [style.SERIES[k % len(style.SERIES)] for k in range(len(regions))]
+    for k, (area, colour) in enumerate(zip(regions.values(), colours, strict=True)):
+        region(axes, area, colour, filled=True, line="--" if k >= len(style.SERIES) else "-")
+    handles = [
+        Patch(facecolor=(colour, 0.3), edgecolor=colour, ls="--" if k >= len(style.SERIES) else "-")
+        for k, colour in enumerate(colours)
+    ]
+    axes.legend(handles, list(regions), loc="center left", bbox_to_anchor=(1, 0.5))
+    return figure

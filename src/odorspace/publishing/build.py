@@ -1,0 +1,122 @@
+"""Building the book: execute the chapters that changed, then render it all."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from odorspace.datasets.registry import why_unavailable
+from odorspace.errors import ChapterError
+from odorspace.publishing import execute, folders, parameters, schedule
+from odorspace.publishing.sources import NOTEBOOKS, ROOT, chapter_names, digest, files_under
+
+_FRONT_DOOR = '<!doctype html><meta http-equiv="refresh" content="0; url=book/index.html">\n'
+
+
+def build(out: Path, preset: str = "paper") -> Path:
+    """Write ``out/html`` and ``out/claims.csv``, and return the front page.
+
+    Executed chapters are kept in ``out/notebooks`` and reused while nothing that they depend on
+    changes. The book itself is replaced only by a complete new one.
+    """
+    sources = {name: NOTEBOOKS / f"{name}.py" for name in chapter_names()}
+    values = {name: parameters.resolve(source, {}, preset) for name, source in sources.items()}
+    needs = {name: parameters.datasets_needed(sources[name], values[name]) for name in sources}
+    with folders.workplace(out, "build", ["html", "claims.csv", "notebooks"]):
+        missing = _missing({dataset for needed in needs.values() for dataset in needed})
+        lacks = {name: [d for d in needs[name] if d in missing] for name in sources}
+        paths = {name: out / "notebooks" / f"{name}.ipynb" for name in sources}
+        keys = {
+            name: digest(source.with_suffix(".ipynb").read_bytes(), *lacks[name])
+            if lacks[name]
+            else execute.run_key(source, values[name], *_inputs(source))
+            for name, source in sources.items()
+        }
+        keys[schedule.LEDGER] = digest(*keys.values())
+        stale = [name for name in sources if execute.saved_key(paths[name]) != keys[name]]
+        print(f"{len(sources) - len(stale)} of {len(sources)} chapters are unchanged and skipped")
+
+        def save(name: str, notebook: execute.Notebook, notice: str | None = None) -> None:
+            notebook["metadata"]["odorspace"] = {"key": keys[name], "notice": notice}
+            folders.write_whole(paths[name], execute.dumps(notebook))
+
+        for name in filter(lacks.get, stale):
+            save(name, execute.read(sources[name].with_suffix(".ipynb")), _notice(lacks[name]))
+        with tempfile.TemporaryDirectory() as fits:
+            shared = {
+                "ODORSPACE_FITS": fits,
+                "ODORSPACE_RESULTS": str(out.absolute() / "notebooks"),
+            }
+            schedule.for_each_chapter(
+                lambda name: save(name, execute.execute(sources[name], values[name], shared)),
+                [name for name in stale if not lacks[name]],
+            )
+        prose = [ROOT / "_config.yml", ROOT / "_toc.yml", *files_under(ROOT / "book")]
+        key = digest(keys[schedule.LEDGER], preset, *(path.read_bytes() for path in prose))
+        stamp = out / "html" / ".key"
+        if not (stamp.is_file() and stamp.read_text() == key and (out / "claims.csv").is_file()):
+            print("rendering the book", flush=True)
+            with folders.staged(out, overwrite=True) as scratch:
+                _render(paths, preset, scratch)
+                (scratch / "html" / ".key").write_text(key)
+        if missing:
+            stored = sum(map(bool, lacks.values()))
+            print(
+                f"{stored} chapters are shown from stored outputs, for want of {', '.join(missing)}"
+            )
+    return out / "html" / "index.html"
+
+
+def _inputs(source: Path) -> list[str]:
+    """The other sources that a chapter names: a sweep file, and the chapter that it sweeps."""
+    text, found = source.read_text(encoding="utf-8"), []
+    for path in (*sorted(NOTEBOOKS.glob("parameters/sweep-*")), *sorted(NOTEBOOKS.glob("*.py"))):
+        if (
+            path.suffix == ".yml"
+            and path.name in text
+            or f"notebook: {path.stem}\n" in "".join(found)
+        ):
+            found.append(path.read_text(encoding="utf-8"))
+    return found
+
+
+def _missing(datasets: set[str]) -> list[str]:
+    causes = {name: why_unavailable(name) for name in sorted(datasets)}
+    for name, cause in causes.items():
+        if cause:
+            print(f"The {name} dataset is not available. {cause}", file=sys.stderr)
+    return [name for name, cause in causes.items() if cause]
+
+
+def _notice(lacking: list[str]) -> str:
+    return (
+        f"This build could not get the data that the chapter needs ({', '.join(lacking)}), so the "
+        "page shows the project's stored run, made with the papers' settings. To execute it, run "
+        "`odorspace data` with a network connection, or set `ODORSPACE_DATA` to a folder that "
+        "holds the files, and build again."
+    )
+
+
+def _render(executed: dict[str, Path], preset: str, scratch: Path) -> None:
+    from odorspace.publishing import ledger, markup, provenance, staging
+
+    claims = markup.to_csv(ledger.table(executed[schedule.LEDGER].parent).reset_index())
+    (scratch / "claims.csv").write_text(claims, encoding="utf-8")
+    with tempfile.TemporaryDirectory() as temporary:
+        source = Path(temporary)
+        staging.stage(executed, provenance.describe(executed, preset), preset, source)
+        (source / "extra" / "claims.csv").write_text(claims, encoding="utf-8")
+        jupyter_book = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+        command = [*jupyter_book, "build", str(source), "-W", "-n", "--keep-going", "-q"]
+        done = subprocess.run(command, capture_output=True, text=True)
+        if done.returncode:
+            report = (done.stderr or done.stdout).replace(f"{source}/", "")
+            raise ChapterError(
+                f"The book did not render:\n{report.split('Traceback')[0] or report}"
+            )
+        shutil.move(source / "_build" / "html", scratch / "html")
+    (scratch / "html" / "index.html").write_text(_FRONT_DOOR)
+    # The download button must give the notebook that ran, not the one laid out for Sphinx.
+    for path in executed.values():
+        shutil.copyfile(path, scratch / "html" / "_sources" / "notebooks" / path.name)

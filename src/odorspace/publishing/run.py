@@ -1,0 +1,54 @@
+"""One chapter with new parameters, and refreshing the outputs that are stored with the book."""
+
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from odorspace.errors import InputError
+from odorspace.publishing import execute, folders, page, parameters, results, schedule
+from odorspace.publishing.sources import IS_CHECKOUT, chapter_names, chapter_source
+
+
+def run(
+    chapter: str,
+    values: Mapping[str, Any],
+    out: Path,
+    *,
+    preset: str = "paper",
+    overwrite: bool = False,
+) -> Path:
+    """Execute a chapter, write it to ``out`` as a notebook and a page, and return the page."""
+    source = chapter_source(chapter)
+    chosen = parameters.resolve(source, values, preset)
+    names = f"{source.stem}.ipynb", f"{source.stem}.html"
+    with folders.staged(out, names, overwrite=overwrite) as scratch:
+        execute.require_data(source, chosen)
+        notebook = execute.execute(source, chosen, progress=True)
+        folders.write_whole(scratch / names[0], execute.dumps(notebook))
+        folders.write_whole(scratch / names[1], page.render(notebook))
+    return out / names[1]
+
+
+def refresh(chapters: list[str]) -> None:
+    """Execute chapters (all, if none is named) with their defaults, and store their outputs."""
+    if not IS_CHECKOUT:
+        raise InputError("Stored outputs can be refreshed only in a checkout of the project.")
+    sources = {path.stem: path for path in map(chapter_source, chapters or chapter_names())}
+    for source in sources.values():
+        execute.require_data(source, parameters.resolve(source, {}))
+    with tempfile.TemporaryDirectory() as fits:
+
+        def store(name: str) -> None:
+            environment = {"ODORSPACE_REFRESH": "1", "ODORSPACE_FITS": fits}
+            notebook = execute.execute(sources[name], {}, environment)
+            for output in results.outputs(notebook):
+                # An explorer holds a whole dataset, which the project may not distribute.
+                if results.label(output).get("kind") == "embed":
+                    del output["data"]["text/html"]
+            for cell in notebook["cells"]:
+                if "outputs" in cell:
+                    cell["outputs"] = [o for o in cell["outputs"] if o.get("name") != "stderr"]
+            folders.write_whole(sources[name].with_suffix(".ipynb"), execute.dumps(notebook))
+
+        schedule.for_each_chapter(store, list(sources))

@@ -1,0 +1,179 @@
+"""How a variable lies on a map: along the radius, or along one direction.
+
+Both statistics are projections of the standardised variable on vectors that depend on the map
+alone. So all permutations, seeds and variables are tested with one matrix product.
+"""
+
+import warnings
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.stats import rankdata
+
+from odorspace.errors import InputError
+from odorspace.models import geometry
+from odorspace.models.geometry import Array
+from odorspace.stats import permutation
+from odorspace.stats.quality import as_maps
+
+Values = pd.DataFrame | pd.Series
+
+
+def standardised(rows: Array) -> Array:
+    """Each row centred and brought to unit length, so that dot products are correlations."""
+    centred = rows - rows.mean(axis=-1, keepdims=True)
+    return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=-1, keepdims=True), 1e-150))
+
+
+def _groups(values: pd.DataFrame, fewest: int) -> Iterator[tuple[NDArray, NDArray, Array]]:
+    """Variables that have the same blanks: their columns, their rows, and their values there."""
+    table = values.to_numpy(dtype=float).T
+    patterns: dict[bytes, list[int]] = {}
+    untestable = []
+    for column, variable in enumerate(table):
+        seen = ~np.isnan(variable)
+        given = variable[seen]
+        if len(given) >= fewest and np.ptp(given) > 1e-12 * np.abs(given).max():
+            patterns.setdefault(seen.tobytes(), []).append(column)
+        else:
+            untestable.append(str(values.columns[column]))
+    if untestable:
+        warnings.warn(
+            f"Constant or nearly empty, so not tested: {', '.join(untestable)}.", stacklevel=4
+        )
+    for columns in patterns.values():
+        rows = np.flatnonzero(~np.isnan(table[columns[0]]))
+        yield np.array(columns), rows, table[np.ix_(columns, rows)]
+
+
+def _test(
+    maps: ArrayLike,
+    values: Values,
+    design: pd.DataFrame,
+    scheme: str | None,
+    n_permutations: int,
+    seed: int,
+    names: list[str],
+    measure: Callable[[Array, Array], tuple[list[Array], Array]],
+) -> pd.DataFrame:
+    """``measure`` gives each statistic by seed, and the vectors whose projections are tested."""
+    maps, values = as_maps(maps), pd.DataFrame(values)
+    if not maps.shape[1] == len(values) == len(design):
+        raise InputError("The map, the values and the design must have the same rows.")
+    scheme = scheme or permutation.fitting_scheme(design)
+    table = np.full((values.shape[1], 2 * len(names) + 1), np.nan)
+    for columns, rows, variables in _groups(values, fewest=maps.shape[2] + 2):
+        by_seed, vectors = measure(maps[:, rows], variables)
+        for position, statistic in enumerate(by_seed):
+            table[columns, 2 * position] = statistic.mean(axis=0)
+            table[columns, 2 * position + 1] = statistic.std(axis=0, ddof=min(len(maps) - 1, 1))
+        if n_permutations:
+            unit = np.ascontiguousarray(standardised(variables).T)
+            part = design if len(rows) == len(design) else design.iloc[rows]
+            null = [
+                sum(np.square(vector.take(orders) @ unit) for vector in vectors)
+                for orders in permutation.permutations(part, scheme, n_permutations, seed)
+            ]
+            observed = np.square(vectors @ unit).sum(axis=0)
+            table[columns, -1] = permutation.p_value(observed, np.concatenate(null))
+    headings = [heading for name in names for heading in (name, f"{name}_sd")]
+    table = np.column_stack([table, permutation.adjust(table[:, -1])])
+    result = pd.DataFrame(table, values.columns.rename("variable"), [*headings, "p", "q"])
+    return result if n_permutations else result[headings]
+
+
+def radial_test(
+    maps: ArrayLike,
+    values: Values,
+    design: pd.DataFrame,
+    *,
+    scheme: str | None = None,
+    n_permutations: int = 1000,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Correlate each variable with hyperbolic radius, and test it by permutation.
+
+    Parameters
+    ----------
+    maps : array of shape (rows, dimension) or (seeds, rows, dimension)
+        Poincaré coordinates. One permutation is applied to all seeds.
+    values : DataFrame or Series
+        The variables. A row that is blank for one is left out of that one's test.
+    design : DataFrame
+        The panel's design.
+    scheme : "within-subject", "odorant-block" or "free"
+        By default, the one that fits the design.
+    n_permutations : int
+        With 0, nothing is tested.
+
+    Returns
+    -------
+    DataFrame
+        For each variable, ``pearson`` and ``spearman`` (means over seeds) with their ``_sd``,
+        the two-sided ``p`` of the mean Pearson correlation, and ``q``, which is ``p`` adjusted
+        for the false discovery rate across the variables.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd
+    >>> points = np.random.default_rng(0).uniform(-0.6, 0.6, size=(50, 2))
+    >>> outward = pd.Series(np.hypot(*points.T), name="outward")
+    >>> design = pd.DataFrame({"stimulus": range(50)})
+    >>> radial_test(points, outward, design)[["spearman", "p"]].round(3)
+              spearman      p
+    variable
+    outward        1.0  0.001
+    """
+
+    def measure(maps: Array, variables: Array) -> tuple[list[Array], Array]:
+        radii = geometry.radius(maps)
+        pearson = standardised(radii) @ standardised(variables).T
+        spearman = standardised(_ranks(radii)) @ standardised(_ranks(variables)).T
+        return [pearson, spearman], standardised(radii).mean(axis=0, keepdims=True)
+
+    return _test(
+        maps, values, design, scheme, n_permutations, seed, ["pearson", "spearman"], measure
+    )
+
+
+def _ranks(rows: Array) -> Array:
+    """Values that differ only by rounding, like the entropies of reordered profiles, are ties."""
+    return np.asarray(rankdata(np.round(standardised(rows), 11), axis=1))
+
+
+def directional_test(
+    maps: ArrayLike,
+    values: Values,
+    design: pd.DataFrame,
+    *,
+    scheme: str | None = None,
+    n_permutations: int = 1000,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Regress each variable on tangent coordinates, and test its R² by permutation.
+
+    Takes the arguments of :func:`radial_test`. Returns ``r2`` (the mean over seeds), ``r2_sd``,
+    the one-sided ``p``, and ``q``.
+    """
+
+    def measure(maps: Array, variables: Array) -> tuple[list[Array], Array]:
+        tangent = geometry.log0(maps)
+        axes, extent, _ = np.linalg.svd(tangent - tangent.mean(axis=1, keepdims=True), False)
+        basis = (axes * (extent > 1e-9 * extent[:, :1])[:, None]).transpose(0, 2, 1)
+        r2 = np.square(basis @ standardised(variables).T).sum(axis=1)
+        return [r2], np.ascontiguousarray(basis.reshape(-1, basis.shape[2]))
+
+    return _test(maps, values, design, scheme, n_permutations, seed, ["r2"], measure)
+
+
+def directions(points: Array, values: Values) -> pd.DataFrame:
+    """For each variable, the unit tangent vector along which its fitted plane rises fastest."""
+    values, tangent = pd.DataFrame(values), geometry.log0(points)
+    arrows = np.full((values.shape[1], points.shape[1]), np.nan)
+    for columns, rows, variables in _groups(values, fewest=points.shape[1] + 2):
+        centred = tangent[rows] - tangent[rows].mean(axis=0)
+        slopes = np.linalg.lstsq(centred, standardised(variables).T)[0].T
+        arrows[columns] = slopes / np.maximum(np.linalg.norm(slopes, axis=1, keepdims=True), 1e-150)
+    return pd.DataFrame(arrows, index=values.columns.rename("variable"))
