@@ -1,0 +1,211 @@
+"""The analyses of any panel, with samples and ranks that adapt to its size."""
+
+import warnings
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from odorspace.errors import InputError, TooSmallError
+from odorspace.models import geometry
+from odorspace.models.geometry import Array
+from odorspace.models.nmf import ConsensusNMF
+from odorspace.models.runs import peaks
+from odorspace.panel import Panel
+from odorspace.stats import organisation, permutation, quality, radial_law, regions, surrogates
+from odorspace.stats.basis import explained_variance, leading
+from odorspace.stats.entropy import panel_entropy
+
+MAX_TEST_ROWS, MAX_SURROGATE_ROWS, MAX_NMF_ROWS = 5000, 400, 3000
+
+
+def row_names(panel: Panel) -> pd.Series:
+    """What to call each row: the design's ``name`` if it has one, or else the stimulus."""
+    return panel.design.get("name", panel.design["stimulus"]).astype(str)
+
+
+def require_profiles(panel: Panel, fewest: int, purpose: str) -> None:
+    """Stop a part of the analysis that needs more distinct profiles than the panel has."""
+    count = len(panel.profiles.drop_duplicates())
+    if count < fewest:
+        raise TooSmallError(
+            f"{purpose} needs at least {fewest} different profiles, and the table has {count}."
+        )
+
+
+def sample_rows(design: pd.DataFrame, most: int, seed: int = 0) -> np.ndarray:
+    """The positions of at most ``most`` rows, drawn so that repeated measures stay together.
+
+    Whole subjects are drawn if at least five fit, or else whole stimuli, or else single rows.
+
+    >>> sample_rows(pd.DataFrame({"stimulus": list("aabbccddeeff")}), 11).size
+    10
+    """
+    if len(design) <= most:
+        return np.arange(len(design))
+    random = np.random.default_rng(seed)
+    for role in ("subject", "stimulus"):
+        if role in design:
+            codes = pd.factorize(design[role])[0]
+            order = random.permutation(codes.max() + 1)
+            drawn = order[np.cumsum(np.bincount(codes)[order]) <= most]
+            if len(drawn) >= 5:
+                return np.flatnonzero(np.isin(codes, drawn))
+    return np.sort(random.permutation(len(design))[:most])
+
+
+def map_quality(panel: Panel, points: Array) -> dict[str, float]:
+    """How well distances and neighbourhoods are kept, with the errors of sampled estimates."""
+    require_profiles(panel, 4, "Judging a map")
+    with np.errstate(all="ignore"):
+        agreement = quality.distance_agreement(panel.profiles, points).iloc[0]
+    if agreement.isna().any():
+        raise TooSmallError("All profiles are equally far apart, so the map cannot be judged.")
+    n_neighbours = min(10, (len(panel) - 1) // 2)
+    kept, error = quality.neighbourhood_preservation(panel.profiles, points, n_neighbours, 500)
+    return {
+        **agreement,
+        "n_neighbours": n_neighbours,
+        "neighbours": kept,
+        "neighbours_error": error,
+    }
+
+
+def stimulus_means(panel: Panel, points: Array) -> tuple[Panel, Array]:
+    """Each stimulus's mean profile, and the mean of its points in tangent coordinates."""
+    tangent = pd.DataFrame(geometry.log0(points), panel.design.index)
+    middle = tangent.groupby(panel.design["stimulus"], sort=False).mean()
+    return panel.mean_by_stimulus(), geometry.exp0(middle)
+
+
+def varying_entropy(panel: Panel) -> pd.Series:
+    """The panel's entropy, if it differs enough between profiles to be correlated."""
+    require_profiles(panel, 5, "A correlation with radius")
+    entropy = panel_entropy(panel)
+    if entropy.count() < 5 or entropy.round(10).nunique() < 2:
+        raise TooSmallError("Entropy does not vary across these profiles.")
+    return entropy
+
+
+def radial_controls(
+    panel: Panel, n_surrogates: int, seed: int = 0
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The surrogate test, with the kinds that keep the least and the most of the structure."""
+    require_profiles(panel, 8, "A surrogate test")
+    kinds = surrogates.fitting_kinds(panel)
+    ends = list(dict.fromkeys([kinds[0], kinds[-1]]))
+    return radial_law.surrogate_test(panel, ends, n_surrogates=n_surrogates, seed=seed)
+
+
+def descriptor_tests(
+    panel: Panel, points: Array, n_permutations: int, seed: int = 0
+) -> pd.DataFrame:
+    """Each descriptor's direction and its correlation with radius, with FDR-adjusted tests.
+
+    The best explained comes first. One that is constant or nearly empty is left out, and one that
+    was rated for a single stimulus has no p-value, since no stimuli can change places.
+    """
+    require_profiles(panel, 5, "A test of the descriptors")
+    profiles = panel.profiles.loc[:, (panel.profiles.nunique() > 1) & (panel.profiles.count() >= 5)]
+    if profiles.columns.empty:
+        raise TooSmallError("No descriptor has five ratings that differ.")
+    radial, directional = (
+        test(points, profiles, panel.design, n_permutations=n_permutations, seed=seed)
+        for test in (organisation.radial_test, organisation.directional_test)
+    )
+    arrows = organisation.directions(points, profiles)
+    testable = profiles.notna().groupby(panel.design["stimulus"]).any().sum() > 1
+    table = {
+        "angle": np.degrees(np.arctan2(arrows[1], arrows[0])) % 360,
+        "r2": directional["r2"],
+        "direction_p": directional["p"].where(testable),
+        "direction_q": permutation.adjust(directional["p"].where(testable)),
+        "radius_r": radial["pearson"],
+        "radius_p": radial["p"].where(testable),
+        "radius_q": permutation.adjust(radial["p"].where(testable)),
+    }
+    ordered = pd.DataFrame(table).sort_values(
+        "r2", ascending=False, key=lambda r2: r2.round(6), kind="stable"
+    )
+    return ordered.rename_axis("descriptor")
+
+
+def label_regions(
+    panel: Panel, points: Array, mass: float, count: int = 6
+) -> tuple[dict[str, regions.Region], float]:
+    """The densest regions of the commonest labels, and the bandwidth that was chosen for them."""
+    if not panel.is_binary:
+        raise TooSmallError("Regions are drawn for 0/1 labels, and this table holds other values.")
+    held = (panel.profiles.drop_duplicates() == 1).sum()
+    frequency = panel.profiles.sum()[held >= 5].sort_values(ascending=False, kind="stable")
+    if frequency.empty:
+        raise TooSmallError("A region needs a label that five different profiles have.")
+    bandwidth = regions.choose_bandwidth(points, panel.profiles)
+    return {
+        name: regions.density_region(
+            points[(panel.profiles[name] == 1).to_numpy()], bandwidth, mass
+        )
+        for name in frequency.index[:count]
+    }, bandwidth
+
+
+def as_shares(panel: Panel) -> Panel:
+    """Ratings as shares of the largest, so that NMF has no units. A signed scale starts at 0."""
+    shifted = panel.profiles - min(panel.profiles.min(axis=None), 0)
+    # Rounding removes the last-bit trace of the units.
+    shares = (shifted / (shifted.max(axis=None) or 1)).round(10)
+    return replace(panel, profiles=shares, limits=None)
+
+
+@dataclass(frozen=True)
+class Categories:
+    """A factorisation ``weights @ basis`` of a panel's ratings, taken :func:`as_shares`.
+
+    Attributes
+    ----------
+    basis : DataFrame of shape (categories, descriptors)
+    weights : DataFrame of shape (rows, categories)
+        Every column has a root mean square of 1 over the rows that were fitted.
+    explained : float
+        The share of the variance that the fit keeps.
+    """
+
+    basis: pd.DataFrame
+    weights: pd.DataFrame
+    explained: float
+
+    @property
+    def labels(self) -> np.ndarray:
+        """Each row's category, counted from 0, or -1 if it has no weight."""
+        return peaks(self.weights.to_numpy())
+
+    def words(self, count: int) -> list[str]:
+        """Each category's leading descriptors, down to a fifth of its peak."""
+        return [
+            ", ".join(n for n in names if self.basis.at[row, n] > 0.2 * self.basis.loc[row].max())
+            for row, names in leading(self.basis, count).iterrows()
+        ]
+
+    @property
+    def names(self) -> list[str]:
+        """A short name for each category."""
+        return [f"{k}: {words}" for k, words in enumerate(self.words(2), 1)]
+
+
+def fit_categories(panel: Panel, rank: int, n_runs: int, seed: int = 0) -> Categories:
+    """NMF of at most 3,000 rows, and the weights of every row on its basis."""
+    shares = as_shares(panel)
+    fitted = shares.sample(MAX_NMF_ROWS, seed).profiles.dropna(axis=1, how="all")
+    if rank > min(fitted.shape):
+        raise InputError(f"The rank can be at most {min(fitted.shape)} for this table, not {rank}.")
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "These .* are all zero")  # They get the label -1.
+        nmf = ConsensusNMF(rank, n_runs=n_runs, random_state=seed).fit(fitted)
+    names, root = [f"category {k + 1}" for k in range(rank)], np.sqrt(len(fitted))
+    weights = nmf.transform(shares.profiles[fitted.columns].dropna(how="all"))
+    rated = shares.profiles[fitted.columns].notna().any(axis=1)
+    return Categories(
+        pd.DataFrame(nmf.components_ / root, pd.Index(names, name="category"), fitted.columns),
+        pd.DataFrame(weights * root, rated.index[rated], names).reindex(rated.index),
+        float(explained_variance(fitted, nmf.residual_)),
+    )
