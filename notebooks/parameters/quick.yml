@@ -6,3 +6,7 @@ n_runs: 10
 n_splits: 4
 max_rank: 14
 n_surrogates: 19
+n_tables: 2
+n_points: 100
+n_each: 1
+max_trials: 2000

@@ -1,57 +1,52 @@
-"""The figures that introduce any panel's map."""
+"""First looks at a dataset, and the ledger at a glance."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from odorspace.figures import disk, maps, style
-from odorspace.models.geometry import Array
-from odorspace.panel import Panel
-from odorspace.stats.overview import stimulus_means
-
-MOST_NAMED = 24
+from odorspace.figures import style
 
 
-def map_figure(panel: Panel, points: Array) -> Figure:
-    """Every profile on the disk. Up to 24 stimuli are named, each at the mean of its profiles."""
-    figure, axes = style.subplots(height=4.6)
-    disk.frame(axes)
-    means, middles = stimulus_means(panel, points)
-    if len(means) > MOST_NAMED:
-        disk.dots(axes, points, colour=style.OURS)
-        return figure
-    disk.dots(axes, points)
-    handles = [
-        axes.scatter(
-            *middle, 70, style.SERIES[k % len(style.SERIES)], marker=style.category_marker(k),
-            edgecolors="white", linewidths=0.7, zorder=7,
+def ratings_figure(profiles: pd.DataFrame, subjects: pd.Series) -> Figure:
+    """Each subject's median and middle half of the ratings of each descriptor."""
+    figure, axes = style.subplots(height=2.9)
+    groups = profiles.groupby(subjects)
+    for number, (subject, ratings) in enumerate(groups):
+        places = np.arange(profiles.shape[1]) + 0.22 * (number - (len(groups) - 1) / 2)
+        low, middle, high = ratings.quantile([0.25, 0.5, 0.75]).to_numpy()
+        look = {"fmt": style.category_marker(number), "markersize": 3.5, "linewidth": 1.2}
+        axes.errorbar(
+            places, middle, [middle - low, high - middle], label=f"subject {subject}", **look
         )
-        for k, middle in enumerate(middles)
-    ]  # fmt: skip
-    names = means.design.get("name", means.design["stimulus"])
-    labels = [name if len(name) <= 28 else f"{name[:27]}…" for name in names.astype(str)]
-    axes.legend(handles, labels, loc="center left", bbox_to_anchor=(1, 0.5))
+    axes.set_xticks(
+        range(profiles.shape[1]), profiles.columns, rotation=40, ha="right", rotation_mode="anchor"
+    )
+    axes.set_ylabel("rating")
+    figure.legend(loc="outside upper center", ncols=len(groups))
     return figure
 
 
-def shepard_figure(inputs: Array, mapped: Array) -> Figure:
-    """Map distances against input distances."""
-    figure, axes = style.subplots(width=3.8, height=3.4)
-    maps.shepard(axes, inputs, mapped)
+def labels_figure(labels: pd.DataFrame, n_shown: int) -> Figure:
+    """How many labels a molecule has, and the commonest labels."""
+    figure, (left, right) = style.subplots(1, 2, height=max(2.7, 0.17 * n_shown + 0.6))
+    counts = labels.sum(axis=1).value_counts()
+    left.bar(counts.index, counts, color=style.OURS)
+    left.set(xlabel="labels on a molecule", ylabel="molecules")
+    left.xaxis.get_major_locator().set_params(integer=True)
+    common = labels.sum().nlargest(n_shown)[::-1]
+    right.barh(common.index, common, color=style.OURS)
+    right.set_xlabel("molecules with the label")
     return figure
 
 
-def surrogate_figure(null: pd.DataFrame, observed: float) -> Figure:
-    """The radius-entropy correlation of the data, among those of its surrogates."""
-    figure, axes = style.subplots(height=1.1 + 0.4 * null.shape[1])
-    maps.surrogate_strips(axes, null, observed, "correlation of radius with entropy")
-    return figure
-
-
-def compass_figure(tests: pd.DataFrame) -> Figure:
-    """An arrow for each row of :func:`~odorspace.stats.overview.descriptor_tests`."""
-    figure, axes = style.subplots(height=4.4)
-    angles = np.radians(tests["angle"].to_numpy())
-    arrows = pd.DataFrame(np.column_stack([np.cos(angles), np.sin(angles)]), tests.index)
-    disk.compass(axes, arrows, tests["r2"])
+def agreement_figure(numbers: pd.DataFrame) -> Figure:
+    """Our value of each correlation and R² against the published one."""
+    figure, axes = style.subplots(height=4, width=4.6)
+    axes.plot([-1, 1], [-1, 1], color=style.SURROGATE, linewidth=0.8)
+    for number, (verdict, rows) in enumerate(numbers.groupby("verdict", sort=False)):
+        place = rows["published"].astype(float), rows["recomputed"]
+        look = {"fmt": style.category_marker(number), "markersize": 3.5, "elinewidth": 0.5}
+        axes.errorbar(*place, rows["recomputed_sd"], rows["published_sd"], label=verdict, **look)
+    axes.set(xlabel="published", ylabel="recomputed", aspect="equal", xlim=(-1, 1), ylim=(-1, 1))
+    axes.legend()
     return figure

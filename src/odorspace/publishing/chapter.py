@@ -110,9 +110,10 @@ class Chapter:
         record = {"value": _plain(id, value), "sd": None if sd is None else _plain(id, sd)}
         self._show({results.RECORD: record}, {"kind": "claim", "name": id, "tolerance": tolerance})
 
-    def control(self, pattern: str, outcome: str) -> None:
+    def control(self, pattern: str, outcome: str, *, tolerance: float = 0.0) -> None:
         """Give the ledger a control's outcome for the claims whose ids match ``pattern``."""
-        self._show({results.RECORD: {"outcome": outcome}}, {"kind": "control", "name": pattern})
+        about = {"kind": "control", "name": pattern, "tolerance": tolerance}
+        self._show({results.RECORD: {"outcome": outcome}}, about)
 
     def cached(self, function: Callable[..., Fitted], *args: Any, **kwargs: Any) -> Fitted:
         """Call a package function, sharing its result with the other chapters of the same build."""

@@ -7,15 +7,11 @@ import pandas as pd
 from odorspace.datasets import published
 from odorspace.publishing.chapter import Chapter
 from odorspace.publishing.ledger import VERDICTS, number_verdict
-from odorspace.publishing.markup import listing, p_text
+from odorspace.publishing.markup import listing, p_text, with_sd
 
 # Adam at the paper's fixed rate never settles, so a last-bit difference between processors grows.
 # This allowance covers what that does to a mean over ten seeds.
 RECIPE_TOLERANCE = 0.02
-
-
-def _with_sd(value: float, sd: float) -> str:
-    return "" if pd.isna(value) else f"{value:z.2f}\u00a0±\u00a0{sd:.2f}".replace("-", "−")
 
 
 def _described(id: str) -> str:
@@ -57,8 +53,8 @@ def beside_published(
         }
     ).rename_axis("id")
     shown = table.assign(
-        published=list(map(_with_sd, table["published"], table["published_sd"])),
-        recipe=list(map(_with_sd, table["recipe"], table["recipe_sd"])),
+        published=list(map(with_sd, table["published"], table["published_sd"])),
+        recipe=list(map(with_sd, table["recipe"], table["recipe_sd"])),
     ).drop(columns=["published_sd", "recipe_sd", *([] if verdicts else ["published", "verdict"])])
     loose = dict.fromkeys(["recipe", "recipe_sd", "verdict"], tolerance) | dict.fromkeys(tests)
     chapter.table(

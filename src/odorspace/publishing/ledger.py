@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from odorspace.datasets import published
-from odorspace.publishing import results
+from odorspace.publishing import markup, results
 from odorspace.publishing.schedule import LEDGER
 from odorspace.publishing.sources import NOTEBOOKS, chapter_names
 
@@ -75,3 +75,30 @@ def table(folder: Path | None = None) -> pd.DataFrame:
         ]
     first = ["published", "recomputed", "verdict", "control"]
     return claims[[*first, *claims.columns.drop(first)]].rename_axis("id")
+
+
+def for_reading(claims: pd.DataFrame) -> pd.DataFrame:
+    """Part of the ledger in a few columns, with verdicts and controls linked to their chapters."""
+
+    def linked(texts: str, chapters: str) -> markup.Markdown:
+        first = chapters.split("; ")[0]
+        return markup.Markdown(f"[{markup.escape(texts)}]({first}.ipynb)" if texts else "")
+
+    rows = []
+    for row in claims.itertuples():
+        if isinstance(row.published, str):
+            theirs = {
+                "rule": f"{row.measure} {row.published.replace('>=', '≥').replace('<=', '≤')}"
+            }
+        else:
+            theirs = {"published": markup.with_sd(row.published, row.published_sd)}
+        rows.append(
+            {
+                "claim": f"{row.claim.replace('R2', 'R²')} ({row.location})",
+                **theirs,
+                "ours": markup.with_sd(row.recomputed, row.recomputed_sd),
+                "verdict": linked(row.verdict, row.chapter),
+                "control": linked(row.control, row.control_chapter),
+            }
+        )
+    return pd.DataFrame(rows, dtype=object)

@@ -10,6 +10,10 @@ import pandas as pd
 Formats = Mapping[str, str | Callable[[Any], str]]
 
 
+class Markdown(str):
+    """A table cell that the package wrote as Markdown, and that must not be escaped."""
+
+
 def escape(text: object) -> str:
     r"""Text that Markdown shows as it is.
 
@@ -38,6 +42,17 @@ def p_text(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
+def with_sd(value: float, sd: float | None) -> str:
+    """A value with its standard deviation, or to three figures if it has none.
+
+    >>> with_sd(0.8234, 0.021).split(), with_sd(72.94, None)
+    (['0.82', '±', '0.02'], '72.9')
+    """
+    if pd.isna(value):
+        return ""
+    return true_minus(f"{value:.3g}" if pd.isna(sd) else f"{value:z.2f}\u00a0±\u00a0{sd:.2f}")
+
+
 def to_csv(table: pd.DataFrame) -> str:
     """CSV in which text that a spreadsheet would run as a formula starts with an apostrophe."""
 
@@ -58,6 +73,8 @@ def to_markdown(table: pd.DataFrame, formats: Formats, digits: int = 2) -> str:
     def written(cell: Any, column: str) -> str:
         if pd.isna(cell):
             return ""
+        if isinstance(cell, Markdown):
+            return cell
         if isinstance(cell, bool) or not isinstance(cell, numbers.Real):
             return escape(cell)
         form = formats.get(column, ",d" if isinstance(cell, numbers.Integral) else f"z.{digits}f")

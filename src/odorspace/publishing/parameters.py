@@ -16,8 +16,8 @@ from typing import Any
 import yaml
 
 from odorspace.datasets.registry import NAMES
-from odorspace.errors import InputError
-from odorspace.publishing.sources import NOTEBOOKS, suggestion
+from odorspace.errors import InputError, suggestion
+from odorspace.publishing.sources import NOTEBOOKS
 
 _CELL = re.compile(r'^# %% tags=\["parameters"\]\n(.*?)(?=^# %%|\Z)', re.MULTILINE | re.DOTALL)
 _WORDS = re.compile(r"\{(.*?)\}")

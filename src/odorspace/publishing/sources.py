@@ -1,13 +1,11 @@
 """The book's source files: in the checkout, or bundled with an installed package."""
 
-import difflib
 import hashlib
-from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-from odorspace.errors import InputError
+from odorspace.errors import InputError, suggestion
 
 PACKAGE = Path(__file__).resolve().parents[1]
 IS_CHECKOUT = not (PACKAGE / "_sources").is_dir()
@@ -32,13 +30,6 @@ def chapter_source(name: str) -> Path:
         if path.is_file() and (Path(name).suffix or path.parent == NOTEBOOKS):
             return path.resolve()
     raise InputError(f"There is no chapter {name!r}. {suggestion(name, chapter_names())}")
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
-    """The nearest known name as a question, or else the list of them."""
-    known = list(known)
-    close = difflib.get_close_matches(name, known, n=1)
-    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known)}."
 
 
 def digest(*parts: bytes | str) -> str:

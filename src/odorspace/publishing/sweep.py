@@ -15,9 +15,11 @@ import pandas as pd
 import yaml
 from tqdm import tqdm
 
-from odorspace.errors import InputError
+from odorspace.errors import InputError, suggestion
+from odorspace.figures.sweep import sweep_figure
 from odorspace.publishing import execute, folders, markup, page, parameters, results
-from odorspace.publishing.sources import NOTEBOOKS, chapter_source, digest, suggestion
+from odorspace.publishing.chapter import Chapter
+from odorspace.publishing.sources import NOTEBOOKS, chapter_source, digest
 
 MOST_SETS, MOST_PLOTS = 1000, 12
 _KEYS = ("notebook", "grid", "parameters", "preset", "plot")
@@ -148,10 +150,8 @@ def _numbers(path: Path) -> dict[str, float]:
     return {k: v for k, v in (results.glued(outputs) | claims).items() if not isinstance(v, str)}
 
 
-def present(chapter: Any, sweep: Sweep, table: pd.DataFrame) -> None:
-    """Show a sweep's figure and table through a :class:`~.chapter.Chapter`."""
-    from odorspace.figures.sweep import sweep_figure
-
+def present(chapter: Chapter, sweep: Sweep, table: pd.DataFrame, tolerance: float = 0.0) -> None:
+    """Show a sweep's figure and table in a chapter."""
     done = table[table["status"] == "ok"]
     found = list(table.columns.drop([*sweep.varied, "status", "error", "page"]))
     for name in sweep.plot:
@@ -176,6 +176,7 @@ def present(chapter: Any, sweep: Sweep, table: pd.DataFrame) -> None:
         f"One row for each of the {len(table)} sets. The download has every result.",
         shown=table[[*sweep.varied, *plotted, *failed]],
         formats=dict.fromkeys([*sweep.varied, *plotted], ".4g"),
+        tolerance=tolerance,
     )
 
 
@@ -191,8 +192,6 @@ def sweep(path: Path, out: Path, *, scheduler: str | None = None, jobs: int = -1
 
 
 def _page(plan: Sweep, table: pd.DataFrame) -> str:
-    from odorspace.publishing.chapter import Chapter
-
     chapter, done = Chapter("sweep", {}, show=False), table[table["status"] == "ok"]
     chapter.say(
         f"# A sweep of {plan.source.stem}\n\n{len(done)} of {len(table)} sets ran to the end."

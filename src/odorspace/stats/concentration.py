@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
 
-from odorspace.errors import TooSmallError
+from odorspace.errors import InputError, TooSmallError, suggestion
 from odorspace.models.geometry import Array
 from odorspace.models.mds import HyperbolicMDS
 from odorspace.parallel import single_threaded_blas, thread_map
@@ -110,6 +110,13 @@ def overlap_matrix(pairs: pd.DataFrame) -> pd.DataFrame:
     apart = np.maximum(1 - pairs["overlap"].to_numpy(), 0)
     order = leaves_list(linkage(apart, "average", optimal_ordering=True))
     return pd.DataFrame(1 - squareform(apart), names, names).iloc[order, order]
+
+
+def require_labels(profiles: pd.DataFrame, names: list[str]) -> None:
+    """Stop at a name that is not one of the table's labels."""
+    for name in names:
+        if name not in profiles:
+            raise InputError(f"There is no label {name!r}. {suggestion(name, profiles.columns)}")
 
 
 def held_out_scores(

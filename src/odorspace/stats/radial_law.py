@@ -71,3 +71,10 @@ def without_curvature(panel: Panel, n_components: int = 2) -> dict[str, float]:
 def by_origin(points: Array, panel: Panel, origins: Array) -> Array:
     """The correlation when radius is measured from each of ``origins``. The loss is the same."""
     return entropy_correlation(geometry.distance(origins[..., None, :], points), panel)
+
+
+def polar_origins(greatest_radius: float = 3.0) -> Array:
+    """Candidate origins on a polar mesh, as ``(radii, angles, 2)``."""
+    norms = np.tanh(np.linspace(0, greatest_radius, 25) / 2)
+    angles = np.linspace(0, 2 * np.pi, 73)
+    return np.asarray(norms[:, None, None] * np.column_stack([np.cos(angles), np.sin(angles)]))
