@@ -1,7 +1,7 @@
 """The figures of any NMF: its rank survey, its basis and its weights."""
 
-import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,20 +28,20 @@ def rank_axis(axes: Axes, label: str, title: str = "") -> None:
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
 
 
-def panels(count: int, columns: int, row_height: float, **options: object) -> tuple[Figure, list]:
+def panels(count: int, columns: int, row_height: float, **options: Any) -> tuple[Figure, list]:
     """A page-wide grid with just ``count`` axes."""
     columns = min(columns, count)
     rows = -(-count // columns)
     figure, grid = style.subplots(
         rows, columns, height=rows * row_height + 0.3, squeeze=False, **options
-    )  # type: ignore[arg-type]
+    )
     for spare in grid.flat[count:]:
         spare.remove()
     return figure, list(grid.flat[:count])
 
 
 def survey_figure(survey: pd.DataFrame, chosen: int | None = None) -> Figure:
-    """Held-out error and stability against rank, from :func:`~odorspace.stats.ranks.rank_survey`."""
+    """Held-out error and stability against rank, from :func:`~.ranks.rank_survey`."""
     figure, (error, stability) = style.subplots(1, 2, height=2.9)
     for axes, column in ((error, "heldout"), (stability, "stability")):
         axes.plot(survey[column], "o-", color=style.OURS, label="Data")
@@ -85,5 +85,5 @@ def weights_figure(weights: pd.DataFrame, names: Sequence[str] | None = None) ->
         labels = np.asarray(weights.index if names is None else names, dtype=object)[order]
         axes.set_xticks(range(len(order)), [shortened(name, 20) for name in labels], rotation=90)
     axes.set_xlabel("Stimuli, grouped by their largest weight")
-    figure.colorbar(image, label=textwrap.fill("Weight (unit length)", 14), pad=0.02)
+    figure.colorbar(image, label="Relative weight", pad=0.02)
     return figure

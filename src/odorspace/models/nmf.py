@@ -120,12 +120,7 @@ class ConsensusNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
         stable = self.selection == "stable" or (self.selection, self.solver) == ("auto", "als")
         chosen = int(np.argmin(mean_divergences(runs.components) if stable else runs.residuals))
-        kept, place = runs, chosen
-        if runs.weights is None:
-            kept, place = factorise(values, rank, 1, first=chosen, **options), 0
-        assert kept.weights is not None
-        self.components_ = kept.components[place].copy()
-        self.weights_ = kept.weights[place].copy()
+        self.weights_, self.components_ = runs.factors(chosen)
         self.labels_ = peaks(self.weights_)
         self.chosen_run_, self.n_iter_ = chosen, int(runs.iterations[chosen])
         self.residual_ = float(runs.residuals[chosen])

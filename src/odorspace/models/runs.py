@@ -1,5 +1,6 @@
 """Many NMF runs from random starts, in threaded batches, and what they agree on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -53,6 +54,13 @@ class Runs:
     residuals: np.ndarray
     iterations: np.ndarray
     converged: np.ndarray
+    _repeat: Callable[[int], "Runs"]
+
+    def factors(self, run: int) -> tuple[np.ndarray, np.ndarray]:
+        """The weights and the components of one run, which is repeated if it was not kept."""
+        if self.weights is None:
+            return self._repeat(run).factors(0)
+        return self.weights[run].copy(), self.components[run].copy()
 
     @property
     def descriptor_labels(self) -> np.ndarray:
@@ -124,6 +132,12 @@ def factorise(
         w, h = _normalised(w.astype(float), h.astype(float))
         return h * peak, w.mT if keep else np.empty(0), peaks(w, axis=1), errors, iterations
 
+    def repeat(run: int) -> Runs:
+        table = tables if tables.ndim == 2 else tables[run]
+        return factorise(
+            table, rank, 1, solver=solver, seed=seed, tol=tol, max_iter=limit, first=first + run
+        )
+
     size = int(np.clip(_BATCH_WORK // (n * m * rank), 1, 32))
     with single_threaded_blas():
         done = thread_map(run, (slice(i, min(i + size, n_runs)) for i in range(0, n_runs, size)))
@@ -136,6 +150,7 @@ def factorise(
         residuals,
         np.minimum(iterations, limit),
         iterations <= limit,
+        repeat,
     )
 
 

@@ -156,8 +156,8 @@ def _fold_errors(
         held = folds == names[first : first + step, None, None]
         tables = np.where(held, np.nan, values)
         runs = _fit(tables, rank, len(held), solver, seed, first)
-        assert runs.weights is not None
-        for hidden, table, w, h in zip(held, tables, runs.weights, runs.components, strict=True):
+        for run, (hidden, table) in enumerate(zip(held, tables, strict=True)):
+            w, h = runs.factors(run)
             usual = np.nanmean(table, axis=0)[np.nonzero(hidden)[1]]
             fit = np.minimum((w @ h)[hidden], np.nanmax(table)) - usual
             truth = values[hidden] - usual

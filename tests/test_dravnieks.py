@@ -1,0 +1,71 @@
+"""The atlas, its errata, and the agreement of its NMF with Castro et al."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from odorspace import InputError
+from odorspace.datasets import load_dravnieks
+from odorspace.datasets.dravnieks import bound_violation, correct, errata
+from odorspace.stats.categories import agreement, fit_categories
+
+needs_atlas = pytest.mark.data("dravnieks")
+
+
+def test_each_action_undoes_its_fault():
+    use = pd.DataFrame(np.arange(1.0, 21).reshape(5, 4), list("vwxyz"), list("abcd"))
+    truth = {"use": use, "applicability": 0.7 * use}
+    broken = {name: table.copy() for name, table in truth.items()}
+    broken["use"].loc["v"], broken["applicability"].loc["v"] = 0.7 * use.loc["v"], use.loc["v"]
+    broken["use"].loc["w", "b"] *= 100
+    broken["use"].loc["x", "a":"c"] = 0
+    broken["applicability"].loc["y", "d"] = 91
+    faults = pd.DataFrame(
+        [
+            ("v", "both", "", "", "exchange"),
+            ("w", "use", "b", "", "divide by 100"),
+            ("x", "use", "a", "c", "estimate"),
+            ("y", "applicability", "d", "", "estimate"),
+        ],
+        columns=["stimulus", "measure", "first", "last", "action"],
+    )
+    for name, table in correct(broken, faults).items():
+        pd.testing.assert_frame_equal(table, truth[name])
+
+
+def test_an_unknown_measure_is_refused():
+    with pytest.raises(InputError, match="'use' or 'applicability'"):
+        load_dravnieks("usage")
+
+
+@needs_atlas
+def test_the_panel_is_the_papers():
+    panel = load_dravnieks()
+    assert panel.profiles.shape == (144, 146) and panel.profiles.index[-1] == "Zingerone_high"
+    assert panel.profiles.stack().between(0, 100).all()
+    assert panel.design["name"].is_unique and panel.design["smiles"].count() > 135
+
+
+@needs_atlas
+def test_every_erratum_mends_a_breach_of_the_bounds_and_touches_nothing_else():
+    raw, mended = (
+        [load_dravnieks(m, corrected=flag).profiles for m in ("use", "applicability")]
+        for flag in (False, True)
+    )
+    before, after = bound_violation(*raw), bound_violation(*mended)
+    untouched = pd.DataFrame(True, before.index, before.columns)
+    for fault in errata().itertuples():
+        cells = fault.stimulus, slice(fault.first or None, fault.last or fault.first or None)
+        assert before.loc[cells].max() > 5 > after.loc[cells].max(), fault
+        untouched.loc[cells] = False
+    for old, new in zip(raw, mended, strict=True):
+        assert old[untouched].equals(new[untouched])
+
+
+@needs_atlas
+@pytest.mark.parametrize("solver", ["als", "hals"])
+def test_rank_ten_agrees_with_the_paper(solver):
+    scores = agreement(fit_categories(load_dravnieks().profiles, solver=solver))
+    assert scores["Table 1 descriptors"] >= 83
+    assert scores["Table 2 odors"] >= 60
+    assert scores["median angle"] == pytest.approx(72.9, abs=4)
