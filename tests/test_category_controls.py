@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy.stats import binom
 
+from odorspace import Panel
 from odorspace.errors import TooSmallError
 from odorspace.stats.category_controls import category_test, hardest, summarise_nulls
 from odorspace.stats.planted import planted_panel
@@ -44,7 +45,21 @@ def test_sector_test_holds_its_level_on_its_null():
 
 
 def test_sector_test_detects_clusters():
-    assert (rejections(sector_test, 0.05, 10, ["copula"]) >= 8).all()
+    assert rejections(sector_test, 0.05, 10, ["copula"])["separation"] >= 9
+
+
+def test_sector_test_detects_purity_that_grows_outwards():
+    p = []
+    for seed in range(10):
+        # Each odor lies on a ray from the even blend to one pure prototype.
+        rng = np.random.default_rng(seed)
+        outwards = rng.random((60, 1))
+        blends = outwards * np.eye(4)[np.arange(60) % 4] + (1 - outwards) / 4
+        values = np.repeat(blends, 4, axis=1) + 0.05 * rng.random((60, 16))
+        panel = Panel(pd.DataFrame(values), pd.DataFrame({"stimulus": range(60)}))
+        summary, _ = sector_test(panel, 4, n_surrogates=19, n_starts=1, seed=seed)
+        p.append(hardest(summary, "purity-radius r")["p"])
+    assert np.sum(np.array(p) <= 0.05) >= 9
 
 
 def test_the_hardest_surrogate_decides_and_a_wrong_sign_fails():

@@ -12,9 +12,9 @@ from odorspace.stats.ranks import choose_rank, rank_survey
 
 def mixtures(n, m, rank, seed=0):
     rng = np.random.default_rng(seed)
-    return rng.gamma(0.5, size=(n, rank)) @ rng.gamma(0.5, size=(rank, m)) + 0.3 * rng.random(
-        (n, m)
-    )
+    table = rng.gamma(0.5, size=(n, rank)) @ rng.gamma(0.5, size=(rank, m))
+    # Noise with a positive mean would itself be one more component.
+    return table * rng.uniform(0.85, 1.15, table.shape)
 
 
 @pytest.mark.parametrize("blanks", [0, 0.15])

@@ -82,7 +82,7 @@ def angle_figure(basis: pd.DataFrame, published: float | None = None) -> Figure:
 def shuffled_basis_figure(models: Mapping[str, ConsensusNMF]) -> Figure:
     """Histograms of basis values near zero and in the tail, over each model's basis vectors."""
     figure = Figure(figsize=(style.PAGE_WIDTH, 5.2))
-    top, bottom = figure.subfigures(2, 1)
+    top, bottom = figure.subfigures(2, 1, squeeze=False).flat
     peak, tail = top.subplots(1, 2)
     grid = bottom.subplots(1, len(models))
     for axes, colour, (title, model) in zip(grid, _SHUFFLE_COLOURS, models.items(), strict=True):
@@ -106,7 +106,7 @@ def shuffled_basis_figure(models: Mapping[str, ConsensusNMF]) -> Figure:
 def consensus_figure(models: Mapping[str, ConsensusNMF]) -> Figure:
     """Each model's descriptor consensus in tree order, and the distribution of its values."""
     figure = Figure(figsize=(style.PAGE_WIDTH, 4.5))
-    top, bottom = figure.subfigures(2, 1, height_ratios=[1, 1.15])
+    top, bottom = figure.subfigures(2, 1, height_ratios=[1, 1.15], squeeze=False).flat
     grid = top.subplots(1, len(models))
     counts, cumulative = bottom.subplots(1, 2)
     edges = np.linspace(0, 1, 11)

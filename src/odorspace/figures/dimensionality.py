@@ -126,7 +126,7 @@ def reconstruction_figure(
 ) -> Figure:
     """The table beside its fits at several ranks, and a few rows under the last of them."""
     figure = Figure(figsize=(style.PAGE_WIDTH, 5.6))
-    top, bottom = figure.subfigures(2, 1, height_ratios=[1, 1.25])
+    top, bottom = figure.subfigures(2, 1, height_ratios=[1, 1.25], squeeze=False).flat
     tables = {"Data": profiles} | {f"Rank {rank}": fit for rank, fit in fits.items()}
     grid, norm = (
         top.subplots(1, len(tables), sharey=True),

@@ -113,12 +113,13 @@ def _categories_on_disk(
     axes: Axes, points: np.ndarray, categories: Categories, scale: float
 ) -> tuple[pd.DataFrame, float]:
     labels, sizes = categories.labels, scale * purity(categories.weights) ** 1.5
-    disk.frame(axes, ring_labels=len(points) < 300)
+    few = len(points) < 300
+    disk.frame(axes, ring_labels=few)
     for k in np.unique(labels[labels >= 0]):
         members = labels == k
         axes.scatter(
-            *points[members].T, sizes[members], edgecolors="white", linewidths=0.4 * (len(points) < 300),
-            rasterized=len(points) > 300, zorder=3, **mark(k),
+            points[members, 0], points[members, 1], sizes[members], edgecolors="white",
+            linewidths=0.4 * few, rasterized=not few, zorder=3, **mark(k),
         )  # fmt: skip
     table = sectors(points, labels, categories.basis.index)
     return table, _arcs(axes, table)

@@ -129,7 +129,7 @@ class ConsensusNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         self.converged_ = bool(runs.converged.all())
         self._n_features_out = rank
 
-        used = values > 0
+        used: Any = values > 0
         _warn_of_zeros(~used.any(axis=1), "rows", _row_names(X, len(values)))
         _warn_of_zeros(~used.any(axis=0), "descriptors", names)
         if n_empty := int((~self.components_.any(axis=1)).sum()):

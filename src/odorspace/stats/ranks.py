@@ -69,7 +69,7 @@ def rank_survey(
     --------
     >>> rng = np.random.default_rng(0)
     >>> table = rng.gamma(0.5, size=(60, 3)) @ rng.gamma(0.5, size=(3, 20))
-    >>> choose_rank(rank_survey(table + 0.2 * rng.random(table.shape), range(1, 7)))
+    >>> choose_rank(rank_survey(table * rng.uniform(0.9, 1.1, table.shape), range(1, 7)))
     3
     """
     if n_runs < 2 or n_folds < 2:

@@ -101,7 +101,7 @@ def sector_test(
 def _by_word(basis: pd.DataFrame) -> pd.DataFrame:
     """A basis over word stems: each takes the largest weight of the descriptors that hold it."""
     stems = pd.Series(basis.columns.map(terms), basis.columns).explode()
-    stems = stems.map(lambda term: re.sub(r"(es|y|e|s)$", "", _SYNONYMS.get(term, term)))
+    stems = stems.map(lambda term: re.sub(r"(es|y|e|s)$", "", _SYNONYMS.get(term) or term))
     return basis[stems.index].T.groupby(stems.to_numpy()).max().T
 
 
