@@ -1,0 +1,46 @@
+# `odorspace build` executes the notebooks with papermill, then renders them with these settings.
+title: The shape of odor space
+author: the odorspace developers
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [_build, ".*", "notebooks/*.py"]
+bibtex_bibfiles: [book/references.bib]
+
+execute:
+  execute_notebooks: "off"
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath, deflist]
+
+html:
+  home_page_in_navbar: true
+  use_multitoc_numbering: true
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - odorspace.publishing.extension
+  config:
+    language: en
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    html_extra_path: [extra]
+    html_favicon: book/_static/disk.svg
+    html_use_index: false
+    html_domain_indices: false
+    mathjax_path: mathjax.js
+    mathjax3_config:
+      options: {enableMenu: false}
+    math_eqref_format: "({number})"
+    bibtex_reference_style: author_year
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    napoleon_use_param: false
+    napoleon_use_rtype: false
+    napoleon_use_ivar: true
+    # Type names in docstrings are prose: there is no index of other libraries to link them to.
+    nitpick_ignore_regex: [["py:(class|obj)", ".*"]]
+    myst_heading_anchors: 2
+    nb_code_prompt_show: Show code
+    nb_code_prompt_hide: Hide code

@@ -50,6 +50,7 @@ chapter.figure(
     " labels. The line marks the one in use.",
     alt="A curve of held-out log-density against bandwidth.",
 )
+chapter.glue(fruity_mass=fruity_mass)
 chapter.glue(best=scores.idxmax(), h=h, tolerance=0.15)
 
 
@@ -97,7 +98,12 @@ chapter.figure(
 # %%
 seeds = maps.recipe.embeddings_
 layout = pd.DataFrame([families.family_layout(z, labels, h) for z in seeds]).mean()
-inside = pd.DataFrame([families.fruits_inside(z, labels, h, fruity_mass) for z in seeds]).mean()
+fruit = (
+    pd.concat(families.fruit_layout(z, labels, h, fruity_mass) for z in seeds)
+    .groupby(level=0)
+    .mean()
+)
+inside, angles = fruit["inside"], fruit["angle"]
 at_home = layout.drop("least angle")
 questions = {
     "nearest its own family": at_home,
@@ -106,11 +112,12 @@ questions = {
 }
 table = pd.concat(questions, names=["the paper finds it", "label"]).to_frame("share of seeds")
 chapter.table(
-    table.reorder_levels([1, 0]),
+    table.reorder_levels([1, 0]).join(angles.rename("degrees from fruity"), on="label"),
     "gslf-regions",
-    f"For each label, the share of {n_seeds} seeds in which its peak lies where the paper finds it.",
-    formats={"share of seeds": ".0%"},
-    tolerance={"share of seeds": None},
+    f"For each label, the share of {n_seeds} seeds in which its peak lies where the paper finds it,"
+    " and for fruits the mean angle between its peak and fruity's.",
+    formats={"share of seeds": ".0%", "degrees from fruity": ".0f"},
+    tolerance=None,
 )
 with_family, fruits, apart = (shares.mean() for shares in questions.values())
 chapter.claim("gslf.regions.sectors", layout["least angle"], tolerance=25)
@@ -118,9 +125,19 @@ chapter.claim("gslf.regions.families", with_family, tolerance=0.15)
 chapter.claim("gslf.regions.fruits", fruits, tolerance=0.15)
 chapter.claim("gslf.regions.apart", apart, tolerance=0.15)
 chapter.glue(angle=layout["least angle"], tolerance=25)
+chapter.glue(
+    fruit_angle=angles[families.FRUITS].median(),
+    apart_angle=angles[families.APART].median(),
+    tolerance=15,
+)
 chapter.glue(with_family=with_family, fruits=fruits, tolerance=0.15)
 
 # %% [markdown]
+# Asking a peak to lie *inside* fruity's region is a strict reading of the paper's picture, since that
+# region holds only {glue:text}`fruity_mass:.0%` of fruity's own mass. By direction alone, the median
+# fruit label lies {glue:text}`fruit_angle:.0f`° from fruity, and the median of the three that the
+# paper sets apart lies {glue:text}`apart_angle:.0f`° from it.
+#
 # A region's size says how spread out its label is. On the default map, at a bandwidth of 0.3, half
 # of fruity's mass covers a hyperbolic area of {glue:text}`fruity_area:.1f`, and half of meaty's
 # covers {glue:text}`meaty_area:.1f`.

@@ -50,18 +50,23 @@ def fetch(file: str) -> Path:
     downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=15)
     try:
         pooch.retrieve(source.url, source.sha256, path.name, path.parent, downloader=downloader)
-    except ValueError as error:
-        raise _not_downloaded(source, "it arrived with the wrong checksum") from error
-    except OSError as error:
-        raise _not_downloaded(source, type(error).__name__) from error
+    except (OSError, ValueError) as error:
+        raise DataUnavailableError(
+            f"{file} could not be downloaded ({_cause(error)}). Try again, or save {source.url} "
+            f"as FOLDER/{file} and set ODORSPACE_DATA=FOLDER."
+        ) from error
     return path
 
 
-def _not_downloaded(source: Source, cause: str) -> DataUnavailableError:
-    return DataUnavailableError(
-        f"{source.file} could not be downloaded ({cause}). Try again, or save {source.url} "
-        f"as FOLDER/{source.file} and set ODORSPACE_DATA=FOLDER."
-    )
+def _cause(error: Exception) -> str:
+    from requests import exceptions
+
+    causes = {
+        exceptions.ChunkedEncodingError: "it was cut off",
+        exceptions.ConnectionError: "no connection",
+        ValueError: "it arrived with the wrong checksum",
+    }
+    return next((text for kind, text in causes.items() if isinstance(error, kind)), str(error))
 
 
 def why_unavailable(dataset: str) -> str | None:

@@ -44,6 +44,11 @@ def distance(a: ArrayLike, b: ArrayLike) -> Array:
     return np.asarray(2 * np.arcsinh(np.sqrt(ratio)))
 
 
+def degrees_between(a: Array, b: Array) -> Array:
+    """The angle at the origin between points of the disk, from 0 to 180."""
+    return np.asarray(np.abs(np.angle((a @ [1, 1j]) * (b @ [1, -1j]), deg=True)))
+
+
 def recentre(points: ArrayLike, origin: ArrayLike) -> Array:
     """Slide the points so that ``origin`` lands on the centre. No distance changes."""
     points, origin = np.asarray(points, dtype=float), np.asarray(origin, dtype=float)

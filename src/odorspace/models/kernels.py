@@ -1,8 +1,8 @@
 """The compiled loops of the map: input distances, and the stress with its gradient.
 
-Points are held in blocks of equal width, as ``(block, coordinate, point)``, and pairs in square
-tiles, each joining two blocks. Every inner loop then runs over adjacent numbers in the fastest
-cache, and compiles to vector instructions. A negative target marks a pair that is left out.
+Points are held in blocks of equal width, and pairs in square tiles, each joining two blocks.
+Every inner loop then runs over adjacent numbers in the fastest cache, and compiles to vector
+instructions. A negative target marks a pair that is left out.
 """
 
 import math
@@ -46,40 +46,40 @@ def _compiled_log1p(x):  # type: ignore[no-untyped-def]
 
 @_kernel
 def stress_sums(
-    points: NDArray, weights: NDArray, tiles: NDArray, targets: NDArray, sums: NDArray
+    points: NDArray, weights: NDArray, tiles: NDArray, targets: NDArray, first: int, sums: NDArray
 ) -> None:
     """Add each tile's squared errors, and the two parts of their gradient, to ``sums``.
 
-    For ``d`` dimensions, ``points[:, :d]`` are Poincaré coordinates and ``points[:, d]`` is
+    For ``d`` dimensions, ``points[:d]`` are Poincaré coordinates and ``points[d]`` is
     ``c = sqrt(2) / (1 - |z|²)``, so a pair's distance is ``arcosh(1 + u)``, ``u = c c' |z - z'|²``.
     With ``g`` the weighted error over ``sinh`` of the distance, each point receives the sums of
     ``g c c' (z - z')`` in rows ``:d`` and of ``g u`` in row ``d``. The weighted squared error goes
-    to row ``d + 1`` of the first point of the pair only.
+    to row ``d + 1`` of the first point of the pair only. ``sums`` begins at block ``first``.
     """
     real = targets.dtype.type
-    dimension, width = points.shape[1] - 1, points.shape[2]
+    dimension, width = points.shape[0] - 1, points.shape[2]
     work = np.empty(width, targets.dtype)
     column = np.empty((dimension + 1, width), targets.dtype)
     for tile in range(len(tiles)):
         a, b = tiles[tile, 0], tiles[tile, 1]
         column.fill(0)
         for i in range(width):
-            weight, factor = weights[a, i], points[a, dimension, i]
+            weight, factor = weights[a, i], points[dimension, a, i]
             if weight == 0:
                 continue
             count = min(width, (i + LANES - 1) // LANES * LANES) if a == b else width
-            here = points[a, 0, i]
+            here = points[0, a, i]
             for j in range(count):
-                gap = here - points[b, 0, j]
+                gap = here - points[0, b, j]
                 work[j] = gap * gap
             for k in range(1, dimension):
-                here = points[a, k, i]
+                here = points[k, a, i]
                 for j in range(count):
-                    gap = here - points[b, k, j]
+                    gap = here - points[k, b, j]
                     work[j] += gap * gap
             loss, outward = real(0), real(0)
             for j in range(count):
-                both = factor * points[b, dimension, j]
+                both = factor * points[dimension, b, j]
                 u = work[j] * both
                 sinh = np.sqrt(u * (u + real(2)) + real(1e-30))
                 target = targets[tile, i, j]
@@ -91,17 +91,17 @@ def stress_sums(
                 column[dimension, j] += g * u
                 work[j] = g * both
             for k in range(dimension):
-                here, total = points[a, k, i], real(0)
+                here, total = points[k, a, i], real(0)
                 for j in range(count):
-                    pull = work[j] * (here - points[b, k, j])
+                    pull = work[j] * (here - points[k, b, j])
                     total += pull
                     column[k, j] -= pull
-                sums[a, k, i] += total
-            sums[a, dimension, i] += outward
-            sums[a, dimension + 1, i] += loss
+                sums[k, a - first, i] += total
+            sums[dimension, a - first, i] += outward
+            sums[dimension + 1, a - first, i] += loss
         for k in range(dimension + 1):
             for j in range(width):
-                sums[b, k, j] += column[k, j]
+                sums[k, b - first, j] += column[k, j]
 
 
 @_kernel

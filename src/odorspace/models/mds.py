@@ -227,14 +227,13 @@ class HyperbolicMDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         rows, places = targets.distinct()
         exact = len(rows) <= sampling.EXACT_ROWS or self.metric == "precomputed"
         if exact:
-            weights, tiles = np.bincount(places), all_tiles(len(rows))
+            weights = np.bincount(places)
+            pairs = targets.pairs(rows, weights, all_tiles(len(rows)), self.scale_, dtype)
+            n_pairs = pairs.count() + (weights * (weights - 1)).sum() / 2
         else:
             # Duplicates stay apart here: as one heavy point they would swamp their few partners.
-            first, rows = rows, generators[0].permutation(targets.n_rows)
-            places = np.argsort(rows)[first[places]]
-            weights, tiles = np.ones(len(rows)), sampling.sampled_tiles(len(rows), generators[0])
-        pairs = targets.pairs(rows, weights, tiles, self.scale_, dtype)
-        n_pairs = pairs.count() + (weights * (weights - 1)).sum() / 2
+            rows, places = np.arange(targets.n_rows), rows[places]
+            pairs = sampling.sampled_pairs(targets, self.scale_, dtype, generators[0])
         spread = float(np.float32(targets.rms * self.scale_))
         guess = lbfgs.best_start(pairs, targets.starts(rows, self.n_components, self.scale_))
         runs = []
@@ -243,8 +242,9 @@ class HyperbolicMDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             start = guess + rng.normal(0, spread * (0.3 if number else 1e-3), guess.shape)
             end = lbfgs.descend(pairs, start, spread, self.tol, self.max_iter)
             points = geometry.standard_pose(end.points[places])
-            loss, error = end.loss / n_pairs, 0.0
-            if not exact:
+            if exact:
+                loss, error = end.loss / n_pairs, 0.0
+            else:
                 loss, error = sampling.estimate_loss(targets, points, self.scale_, dtype, rng)
             runs.append((points, loss, error, end.n_iter, end.converged))
         return runs

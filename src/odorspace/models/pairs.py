@@ -1,12 +1,13 @@
 """The pairs of points that a stress is summed over, and that stress.
 
 One layout serves every use. An exact fit takes all tiles of the lower triangle, a large fit takes
-a sample of them, mini-batches are tiles on the diagonal, and new points are placed with the tiles
+those within random groups, mini-batches are tiles on the diagonal, and new points are placed with the tiles
 that join their blocks to those of the fixed map.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -27,23 +28,16 @@ def n_blocks(n_points: int) -> int:
     return -(-n_points // WIDTH)
 
 
-def to_blocks(rows: NDArray, dtype: DTypeLike, width: int = WIDTH) -> NDArray:
+def to_blocks(rows: NDArray, dtype: DTypeLike) -> NDArray:
     """Rows as ``(block, column, point)``, padded with zeros."""
-    padded = np.zeros((-(-len(rows) // width) * width, rows.shape[1]), dtype)
+    padded = np.zeros((n_blocks(len(rows)) * WIDTH, rows.shape[1]), dtype)
     padded[: len(rows)] = rows
-    return np.ascontiguousarray(padded.reshape(-1, width, rows.shape[1]).transpose(0, 2, 1))
+    return np.ascontiguousarray(padded.reshape(-1, WIDTH, rows.shape[1]).transpose(0, 2, 1))
 
 
 def all_tiles(n_points: int) -> NDArray[np.int64]:
     """The tiles that hold every pair once."""
     return np.column_stack(np.tril_indices(n_blocks(n_points)))
-
-
-def ring_tiles(n_points: int, offsets: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The tiles that join each block to those ``offsets`` further on, so all have equal partners."""
-    blocks = np.arange(n_blocks(n_points))
-    first = np.repeat(blocks, len(offsets))
-    return np.column_stack([first, (first + np.tile(offsets, len(blocks))) % len(blocks)])
 
 
 def _in_pieces(work: Callable[[slice], object], n_tiles: int, pairs_per_tile: int) -> list:
@@ -65,12 +59,15 @@ class Pairs:
     targets : ndarray of shape (n_tiles, width, width)
         The distance wanted for each pair; negative where the pair is left out.
     weights : ndarray of shape (n_blocks, width)
-        How many rows each point stands for; 0 for padding.
+        How many rows each place in a block stands for; 0 for padding.
+    slots : ndarray of shape (copies, n_points), optional
+        The places of each point, when it has several. By default, points fill the blocks in order.
     """
 
     tiles: NDArray[np.int64]
     targets: NDArray
     weights: NDArray
+    slots: NDArray[np.int64] | None = None
 
     @classmethod
     def of_profiles(
@@ -121,18 +118,38 @@ class Pairs:
         """
         n_points, dimension = points.shape
         width = self.weights.shape[1]
-        inverse_room = 1 / (1 - np.einsum("ij,ij->i", points, points))[:, None]
-        columns = np.concatenate([points, np.sqrt(2) * inverse_room], axis=1)
-        blocks = to_blocks(columns, self.targets.dtype, width)
+        inverse_room = 1 / (1 - np.einsum("ij,ij->i", points, points))
+        columns = np.zeros((dimension + 1, n_points), self.targets.dtype)
+        columns[:dimension], columns[dimension] = points.T, np.sqrt(2) * inverse_room
+        placed = columns.take(self._occupants, axis=1, mode="clip").reshape(
+            dimension + 1, -1, width
+        )
 
-        def add_up(part: slice) -> Array:
-            sums = np.zeros((len(blocks), dimension + 2, width))
-            kernels.stress_sums(blocks, self.weights, self.tiles[part], self.targets[part], sums)
-            return sums
+        def add_up(part: slice) -> tuple[slice, Array]:
+            tiles = self.tiles[part]
+            touched = slice(tiles.min(), tiles.max() + 1)
+            sums = np.zeros((dimension + 2, touched.stop - touched.start, width))
+            kernels.stress_sums(
+                placed, self.weights, tiles, self.targets[part], touched.start, sums
+            )
+            return touched, sums
 
-        sums, *others = _in_pieces(add_up, len(self.tiles), width**2)
-        for other in others:
-            sums += other
-        sums = sums.transpose(0, 2, 1).reshape(-1, dimension + 2)[:n_points]
-        gradient = 4 * (sums[:, :dimension] + sums[:, dimension, None] * inverse_room * points)
-        return sums[:, -1], gradient
+        total = np.zeros((dimension + 2, *self.weights.shape))
+        for touched, sums in _in_pieces(add_up, len(self.tiles), width**2):
+            total[:, touched] += sums
+        total = total.reshape(dimension + 2, -1)
+        total = (
+            total[:, :n_points]
+            if self.slots is None
+            else total.take(self.slots, axis=1).sum(axis=1)
+        )
+        gradient = 4 * (total[:dimension] + total[dimension] * inverse_room * points.T)
+        return total[-1], gradient.T
+
+    @cached_property
+    def _occupants(self) -> NDArray[np.int64]:
+        """The point at each place. Padding may hold any point, since it has no weight."""
+        occupants = np.arange(self.weights.size)
+        if self.slots is not None:
+            occupants[self.slots] = np.arange(self.slots.shape[1])
+        return occupants

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from numpy.typing import DTypeLike, NDArray
+from scipy.sparse.csgraph import connected_components
 from sklearn.utils.extmath import randomized_svd
 
 from odorspace.errors import InputError, TooSmallError
@@ -53,6 +54,9 @@ class ProfileTargets(Targets):
     def __init__(self, table: Array) -> None:
         blank = np.isnan(table)
         refuse_blank_rows(blank)
+        if blank.any():
+            rated = (~blank).astype(np.float32)
+            _refuse_islands((rated.T @ rated > 0)[np.ix_(*[rated.any(axis=0)] * 2)], "descriptor")
         super().__init__(table)
         self._seen = (~blank).sum(axis=0)
         self._mean = np.where(blank, 0, table).sum(axis=0) / np.maximum(self._seen, 1)
@@ -63,7 +67,7 @@ class ProfileTargets(Targets):
         # With blanks, this is the distance that the complete table is expected to have.
         squares = np.einsum("ij,ij->j", self._centred, self._centred)
         rated = self._seen > 1
-        if not rated.any() or not (self._centred != 0).any() or len(self.distinct()[0]) == 1:
+        if not (np.fmax.reduce(self.table) > np.fmin.reduce(self.table)).any():
             raise TooSmallError("The profiles are all the same, so there is nothing to map.")
         return float(np.sqrt(2 * np.mean(squares[rated] / (self._seen[rated] - 1)) * len(rated)))
 
@@ -82,7 +86,8 @@ class ProfileTargets(Targets):
     def pairs(
         self, rows: Rows, weights: NDArray, tiles: Rows, scale: float, dtype: DTypeLike
     ) -> Pairs:
-        return Pairs.of_profiles((self.table[rows] - self._mean) * scale, weights, tiles, dtype)
+        scaled = ((self.table - self._mean) * scale).astype(dtype)
+        return Pairs.of_profiles(scaled[rows], weights, tiles, dtype)
 
     def starts(self, rows: Rows, dimension: int, scale: float) -> list[Array]:
         # Rounding to single precision removes the last-bit trace of the input's units.
@@ -110,7 +115,8 @@ class MatrixTargets(Targets):
             )
         table = np.maximum(table, 0)
         np.fill_diagonal(table, np.nan)
-        refuse_blank_rows(np.isnan(table))
+        if np.isnan(table).sum() > len(table):
+            _refuse_islands(~np.isnan(table), "known distance")
         super().__init__(table)
         self._row_squares = np.nanmean(table**2, axis=1)
 
@@ -154,6 +160,14 @@ def refuse_blank_rows(blank: NDArray[np.bool_]) -> None:
     if len(empty):
         raise InputError(
             f"Row {empty[0] + 1} is entirely blank, so it cannot be placed. Remove it."
+        )
+
+
+def _refuse_islands(linked: NDArray[np.bool_], link: str) -> None:
+    if (count := connected_components(linked, directed=False)[0]) > 1:
+        raise InputError(
+            f"The rows fall into {count} groups that share no {link}, so one map cannot relate "
+            "them. Map each group on its own."
         )
 
 

@@ -41,6 +41,7 @@ def curvature_profile(
     distances = (distances + distances.T) / 2
     targets = MatrixTargets(np.where(hidden | hidden.T, np.nan, distances))
     rows, apart, scores = np.arange(n_rows), np.diag(np.full(n_rows, np.inf)), {}
+    gentler: dict[int, list[Array]] = {dimension: [] for dimension in dimensions}
     with single_threaded_blas():
         for spread in sorted({0, *spreads}):
             scale = min(
@@ -50,9 +51,14 @@ def curvature_profile(
             pairs = targets.pairs(rows, np.ones(n_rows), all_tiles(n_rows), scale, dtype)
             guesses = targets.starts(rows, max(dimensions), scale)
             for dimension in dimensions:
-                start = lbfgs.best_start(pairs, [guess[:, :dimension] for guess in guesses])
+                # Strongly curved fits have poor local minima, which the last fit leads past.
+                starts = [g[:, :dimension] for g in guesses] + [
+                    scale * g for g in gentler[dimension]
+                ]
+                start = lbfgs.best_start(pairs, starts)
                 start = start + rng.normal(0, 1e-3 * scale * targets.rms, start.shape)
                 end = lbfgs.descend(pairs, start, scale * targets.rms, _TOLERANCE, _MOST_ITERATIONS)
+                gentler[dimension] = [2 * geometry.log0(geometry.centre(end.points)) / scale]
                 mapped = geometry.distance(end.points[:, None], end.points) / scale
                 error = np.sqrt(np.nanmean((mapped - distances)[hidden] ** 2)) / targets.rms
                 kept = neighbours_kept(distances + apart, mapped + apart).mean()

@@ -1,7 +1,5 @@
 """The paper's pictures of label regions (its Figures 6 and 7), turned into numbers."""
 
-from itertools import combinations
-
 import numpy as np
 import pandas as pd
 
@@ -26,19 +24,22 @@ def _peaks(points: Array, labels: pd.DataFrame, names: list[str], bandwidth: flo
 
 
 def family_layout(points: Array, labels: pd.DataFrame, bandwidth: float) -> pd.Series:
-    """``least angle`` between the families' peaks, and whether each narrow label's is nearest its own."""
+    """The ``least angle`` between families' peaks, and whether each label's is nearest its own."""
     heads = _peaks(points, labels, list(FAMILIES), bandwidth)
-    turns = [np.angle(complex(*a) / complex(*b), deg=True) for a, b in combinations(heads, 2)]
-    layout = {"least angle": np.abs(turns).min()}
+    layout = {"least angle": geometry.degrees_between(heads, np.roll(heads, 1, axis=0)).min()}
     for family, members in enumerate(FAMILIES.values()):
         spans = geometry.distance(_peaks(points, labels, members, bandwidth)[:, None], heads)
         layout |= dict(zip(members, spans.argmin(axis=1) == family, strict=True))
     return pd.Series(layout, dtype=float)
 
 
-def fruits_inside(points: Array, labels: pd.DataFrame, bandwidth: float, mass: float) -> pd.Series:
-    """Whether each fruit label's peak lies in the region that holds ``mass`` of *fruity*."""
+def fruit_layout(
+    points: Array, labels: pd.DataFrame, bandwidth: float, mass: float
+) -> pd.DataFrame:
+    """Whether each fruit's peak is ``inside`` fruity's region, and its ``angle`` from that peak."""
     fruity = points[labels["fruity"] == 1]
-    level = density_region(fruity, bandwidth, mass).threshold
+    region = density_region(fruity, bandwidth, mass)
     peaks = _peaks(points, labels, FRUITS + APART, bandwidth)
-    return pd.Series(density_at(peaks, fruity, bandwidth) >= level, FRUITS + APART, dtype=float)
+    inside = density_at(peaks, fruity, bandwidth) >= region.threshold
+    angle = geometry.degrees_between(peaks, region.peak)
+    return pd.DataFrame({"inside": inside, "angle": angle}, FRUITS + APART, dtype=float)

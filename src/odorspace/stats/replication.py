@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 from scipy.linalg import orthogonal_procrustes
 
-from odorspace.models.geometry import Array
+from odorspace.models.geometry import Array, degrees_between
 from odorspace.models.mds import HyperbolicMDS
 from odorspace.panel import Panel
 from odorspace.stats import permutation
@@ -64,13 +64,13 @@ def angles_apart(arrows: pd.DataFrame, reference: pd.DataFrame) -> pd.Series:
     ours, theirs = arrows.loc[shared].to_numpy(), reference.loc[shared].to_numpy()
     left, _, right = np.linalg.svd(ours.T @ theirs - ours[:, :, None] * theirs[:, None, :])
     turned = np.einsum("ki,kij->kj", ours, left @ right)
-    return pd.Series(np.abs(np.angle((turned @ [1, 1j]) / (theirs @ [1, 1j]), deg=True)), shared)
+    return pd.Series(degrees_between(turned, theirs), shared)
 
 
 def agreement_test(
     arrows: pd.DataFrame, reference: pd.DataFrame, n_permutations: int = 1000, seed: int = 0
 ) -> tuple[float, float]:
-    """How alike two sets of arrows are once aligned (0 to 1), and its p-value when names are shuffled."""
+    """How alike two sets of arrows are once aligned (0 to 1), and p when names are shuffled."""
     shared = arrows.index.intersection(reference.index)
     ours, theirs = arrows.loc[shared].to_numpy(), reference.loc[shared].to_numpy()
     names = pd.DataFrame({"stimulus": shared})

@@ -1,0 +1,195 @@
+"""Surrogates, and the tests built on them: false-positive rates and planted effects."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from scipy.spatial.distance import pdist, squareform
+
+from odorspace import InputError, Panel
+from odorspace.models import geometry
+from odorspace.stats import curvature, radial_law, replication, surrogates
+
+
+def as_panel(values, subjects=1):
+    design = pd.DataFrame({"stimulus": np.arange(len(values)) // subjects})
+    if subjects > 1:
+        design["subject"] = np.arange(len(values)) % subjects
+    return Panel(pd.DataFrame(values, dtype=float), design)
+
+
+def smooth(rng, n=60, p=6):
+    """Skewed, correlated ratings from one Gaussian cloud."""
+    return stats.norm.cdf(
+        (rng.normal(size=(n, p)) + rng.normal(size=(n, 1)) * np.linspace(-1, 1, p)) - 1
+    )
+
+
+def within_chance(p_values, level=0.05):
+    """No more false positives than a valid test gives 999 times in 1,000."""
+    return np.sum(np.array(p_values) <= level) <= stats.binom.ppf(0.999, len(p_values), level)
+
+
+@pytest.mark.parametrize(
+    "kind", ["shuffled", "copula", "shuffled within subject", "copula within subject"]
+)
+def test_surrogates_keep_each_descriptors_values_and_blanks(kind):
+    rng = np.random.default_rng(0)
+    panel = as_panel(np.where(rng.random((90, 6)) < 0.1, np.nan, smooth(rng, 90)), subjects=3)
+    made = surrogates.surrogate_maker(panel, kind)(rng).profiles
+    assert (
+        made.isna().equals(panel.profiles.isna()) and (made != panel.profiles).mean().mean() > 0.8
+    )
+    for rows in [slice(k, None, 3) for k in range(3)] if "within" in kind else [slice(None)]:
+        np.testing.assert_array_equal(
+            np.sort(made[rows], axis=0), np.sort(panel.profiles[rows], axis=0)
+        )
+
+
+def test_the_copula_keeps_correlations_even_with_many_zeros_and_shuffling_does_not():
+    rng = np.random.default_rng(0)
+    panel = as_panel(np.maximum(rng.normal(size=(600, 5)) + 1.3 * rng.normal(size=(600, 1)) - 1, 0))
+    real, copula, shuffled = (
+        p.profiles.corr("spearman").to_numpy()[np.triu_indices(5, 1)].mean()
+        for p in (
+            panel,
+            *(surrogates.surrogate_maker(panel, k)(rng) for k in ("copula", "shuffled")),
+        )
+    )
+    assert copula == pytest.approx(real, abs=0.04) and abs(shuffled) < 0.05 < real / 5
+
+
+def test_swaps_keep_both_margins_and_reach_every_table_equally():
+    table, rng = np.array([[1, 1, 0], [1, 0, 0], [0, 0, 1]]), np.random.default_rng(0)
+    make = surrogates.surrogate_maker(as_panel(table), "swaps")
+    made = np.array([make(rng).profiles for _ in range(2000)])
+    assert (made.sum(axis=1) == table.sum(axis=0)).all() and (
+        made.sum(axis=2) == table.sum(axis=1)
+    ).all()
+    counts = np.unique(made, axis=0, return_counts=True)[1]
+    assert len(counts) == 5 and stats.chisquare(counts).pvalue > 0.001
+
+
+@pytest.mark.parametrize(
+    ("kind", "cause"),
+    [("swaps", "0/1"), ("copula within subject", "no subjects"), ("x", "no surrogate")],
+)
+def test_unsuitable_surrogates_are_refused(kind, cause):
+    with pytest.raises(InputError, match=cause):
+        surrogates.surrogate_maker(as_panel(smooth(np.random.default_rng(0))), kind)
+
+
+def test_outcomes_follow_the_stated_rule():
+    null = np.linspace(0.3, 0.5, 99)
+    assert [surrogates.compare(x, null).outcome for x in (0.45, 0.6, 0.9)] == [
+        "fails",
+        "mostly built in",
+        "survives",
+    ]
+
+
+NULL_TABLES = {
+    "shuffled": lambda rng: as_panel(rng.beta(1, 3, (40, 6))),
+    "copula": lambda rng: as_panel(smooth(rng, 40)),
+    "copula within subject": lambda rng: as_panel(
+        smooth(rng) * (1 + np.arange(60) % 2)[:, None], subjects=2
+    ),
+    "swaps": lambda rng: as_panel(rng.random((40, 10)) < np.linspace(0.1, 0.4, 10)),
+}
+
+
+@pytest.mark.parametrize("kind", NULL_TABLES)
+def test_radial_control_holds_its_false_positive_rate(kind):
+    rng = np.random.default_rng(0)
+    runs = pd.concat(
+        radial_law.surrogate_test(NULL_TABLES[kind](rng), [kind], n_surrogates=19, seed=s)[0]
+        for s in range(60)
+    )
+    assert within_chance(runs["p"]) and within_chance(runs["p"], 0.25)
+    # The fixed-map test would have called these discoveries.
+    assert runs["observed"].abs().median() > 0.3
+
+
+@pytest.mark.parametrize("kind", ["shuffled", "copula"])
+def test_radial_control_detects_a_planted_law(kind):
+    """Odors differ in how marked they are, which no single cloud can imitate."""
+    rng = np.random.default_rng(0)
+    tables = [rng.normal(size=(100, 8)) * rng.uniform(0.05, 1, (100, 1)) for _ in range(8)]
+    runs = pd.concat(
+        radial_law.surrogate_test(as_panel(t), [kind], n_surrogates=19)[0] for t in tables
+    )
+    assert (runs["p"] <= 0.05).mean() >= 0.75
+
+
+def test_radial_control_detects_a_planted_law_in_labels():
+    """Richly labelled molecules fall in tight families, and sparse ones draw on rare labels."""
+    rng, table = np.random.default_rng(0), np.zeros((120, 60))
+    for row in range(120):
+        if row % 2:
+            table[row, 6 * (row // 2 % 2) + np.arange(6)] = 1
+        else:
+            table[row, 12 + rng.choice(48, rng.integers(1, 3), replace=False)] = 1
+    assert radial_law.surrogate_test(as_panel(table), n_surrogates=39)[0].at["swaps", "p"] <= 0.05
+
+
+def test_correlations_without_the_disk_and_from_other_origins():
+    panel = as_panel(smooth(np.random.default_rng(0), p=2))
+    entropy = radial_law.panel_entropy(panel)
+    expected = stats.pearsonr(
+        np.linalg.norm(panel.profiles - panel.profiles.mean(), axis=1), entropy
+    )[0]
+    assert list(radial_law.without_curvature(panel).values()) == pytest.approx(
+        [expected] * 2, abs=1e-3
+    )
+    points, origin = panel.profiles.to_numpy() / 2, np.array([0.3, -0.2])
+    moved = stats.pearsonr(geometry.radius(geometry.recentre(points, origin)), entropy)[0]
+    assert radial_law.by_origin(points, panel, origin) == pytest.approx(moved)
+
+
+@pytest.mark.parametrize("dimension", [2, 3])
+def test_planted_curvature_is_recovered(dimension):
+    rng = np.random.default_rng(dimension)
+    tangent = rng.normal(0, 0.8, (100, dimension))
+    curved = geometry.distance(geometry.exp0(tangent)[:, None], geometry.exp0(tangent))
+    true = np.sqrt(np.mean(squareform(curved, checks=False) ** 2))
+    for distances, expected in ((curved, true), (squareform(pdist(tangent)), 0)):
+        noisy = distances * (1 + squareform(rng.normal(0, 0.02, 4950)))
+        profile = curvature.curvature_profile(noisy, [dimension], [true / 2, true, 2 * true])
+        assert curvature.gains(profile).at[dimension, "spread"] == expected
+        assert profile["error"].min() == pytest.approx(0.02, rel=0.25)
+
+
+def curvature_runs(shape, count):
+    panels = (curvature.planted_panel(shape, 60, seed, 8) for seed in range(count))
+    return pd.concat(
+        curvature.curvature_test(p, [2], [2.5, 5], seed=s)[0] for s, p in enumerate(panels)
+    )
+
+
+def test_curvature_test_is_not_fooled_by_a_flat_cloud_that_gains():
+    runs = curvature_runs("flat cloud", 40)
+    assert (
+        runs["observed"].mean() > 0.05
+        and within_chance(runs["p"])
+        and within_chance(runs["p"], 0.25)
+    )
+
+
+def test_curvature_test_tells_a_hyperbolic_plane_from_a_flat_one():
+    assert (curvature_runs("hyperbolic plane", 5)["p"] <= 0.05).all()
+    assert (curvature_runs("flat plane", 3)["p"] > 0.05).all()
+
+
+def test_direction_agreement_holds_its_rate_and_finds_a_planted_match():
+    rng = np.random.default_rng(0)
+    null = [
+        replication.agreement_test(*map(pd.DataFrame, rng.normal(size=(2, 15, 2))), 99, s)[1]
+        for s in range(400)
+    ]
+    assert within_chance(null) and np.mean(null) == pytest.approx(0.5, abs=0.05)
+    arrows = pd.DataFrame(rng.normal(size=(15, 2)))
+    mirrored = arrows @ np.array([[0.6, 0.8], [0.8, -0.6]])
+    assert replication.agreement_test(mirrored, arrows, 99) == pytest.approx((1, 0.01))
+    np.testing.assert_allclose(mirrored @ replication.alignment(mirrored, arrows), arrows)
+    mirrored.loc[3] *= -1
+    assert replication.angles_apart(mirrored, arrows)[3] == pytest.approx(180)
