@@ -20,14 +20,18 @@ mass = 0.2  # The share of a label's density that its region holds. [0.01..0.95]
 seed = 0  # Fixes every random choice. [0..1000000]
 
 # %%
+from contextlib import suppress
+
 import pandas as pd
 
 from odorspace import HyperbolicMDS
+from odorspace.errors import TooSmallError
 from odorspace.figures import categories as category_figures
 from odorspace.figures import disk as disk_figures
 from odorspace.figures import maps
 from odorspace.figures import own_panel as figures
 from odorspace.figures.explorer import explorer_page
+from odorspace.models.newcomers import coordinates
 from odorspace.publishing.chapter import Chapter
 from odorspace.publishing.markup import p_text
 from odorspace.publishing.reading_notes import describe_reading, named
@@ -86,6 +90,42 @@ with report.part("quality"):
         "own-distances",
         f"Distances of {len(inputs):,} pairs of profiles. A perfect map would put all on the line.",
         alt="A scatter plot of map distance against distance between profiles.",
+    )
+
+# %% [markdown]
+# ## The stimuli alone
+#
+# A map of single profiles also shows how subjects differ in their use of the scale. Averaging each
+# stimulus's profiles removes most of that, and those means get a map of their own.
+
+# %%
+with report.part("means"):
+    means = overview.mean_profiles(panel)
+    mean_points = HyperbolicMDS(random_state=seed).fit_transform(means.profiles)
+    report.tables["means"] = coordinates(means, mean_points).set_index("stimulus")
+    shares = {
+        f"between_{role}": overview.variance_between(panel, role)
+        for role in panel.design.columns.intersection(["stimulus", "subject"])
+    }
+    report.record(**shares)
+    chapter.say(
+        f"The means of the stimuli hold **{shares['between_stimulus']:.0%}** of the ratings' variance"
+        + (
+            f", and those of the subjects {shares['between_subject']:.0%}"
+            if len(shares) > 1
+            else ""
+        )
+        + ". This map fills the disk however small that share is. The sections after it return to single profiles."
+    )
+    arrows = None
+    with suppress(TooSmallError):
+        arrows = overview.descriptor_arrows(means, mean_points).head(12)
+    chapter.figure(
+        figures.map_figure(means, mean_points, arrows),
+        "own-means",
+        f"The mean profiles of the {len(means):,} stimuli."
+        + " Arrows show where the best-explained descriptors rise." * (arrows is not None),
+        alt="A disk with one mark for each stimulus.",
     )
 
 # %% [markdown]
@@ -220,7 +260,7 @@ with report.part("regions"):
 # Ratings are taken as shares of the largest, after shifting a signed scale to start at zero.
 
 # %%
-supported = min(2, *panel.profiles.shape)
+supported = 1
 with report.part("ranks"):
     survey = ranks.rank_survey(
         overview.as_shares(panel).profiles, n_runs=10, max_rows=600, seed=seed
@@ -250,13 +290,14 @@ with report.part("ranks"):
 # clusters.
 
 # %%
-categories = overview.fit_categories(panel, rank or supported, n_runs, seed)
-report.record(rank=len(categories.basis), explained_variance=categories.explained)
+shown_rank = rank or min(max(supported, 2), *panel.profiles.shape)
+categories = overview.fit_categories(panel, shown_rank, n_runs, seed)
+report.record(rank=shown_rank, explained_variance=categories.explained)
 chapter.say(
-    f"At rank {len(categories.basis)}, {'as requested, ' * bool(rank)}the best of {n_runs} runs keeps "
+    f"At rank {shown_rank}, {'as requested, ' * bool(rank)}the best of {n_runs} runs keeps "
     f"**{categories.explained:z.0%}** of the variance.{report.sampled(overview.MAX_NMF_ROWS)}"
-    + " This rank is only a default, since no survey could be made."
-    * (not rank and "ranks" not in report.tables)
+    + " The table gives no evidence for more than one category, so take these two as tentative."
+    * (not rank and shown_rank > supported)
 )
 chapter.figure(
     category_figures.basis_figure(categories.basis),

@@ -84,7 +84,7 @@ def test_the_report_stands_alone_and_names_stay_text(out):
 def test_ratings_times_ten_give_the_same_results(out, tmp_path):
     other = analysed(tmp_path, TABLE.assign(**(10 * TABLE.iloc[:, 2:]).round(6)))
     tables = sorted(path.name for path in out.glob("*.csv"))
-    assert len(tables) == 7
+    assert len(tables) == 8
     for name in tables:
         pd.testing.assert_frame_equal(pd.read_csv(out / name), pd.read_csv(other / name), atol=1e-4)
 
@@ -106,7 +106,7 @@ def test_a_tiny_table_says_what_it_cannot_show_and_spares_other_files(tmp_path):
         analyze(tiny, tmp_path)
     assert (tmp_path / "ranks.csv").read_text() == "mine"
     page = analyze(tiny, tmp_path, overwrite=True).read_text(encoding="utf-8")
-    assert page.count("Not computed") == len(summary_of(tmp_path)["skipped"]) == 6
+    assert page.count("Not computed") == len(summary_of(tmp_path)["skipped"]) == 7
     assert len(pd.read_csv(tmp_path / "coordinates.csv")) == 2
     assert (tmp_path / "notes.txt").read_text() == "mine"
     assert (tmp_path / "ranks.csv").read_text() == "not computed\n"

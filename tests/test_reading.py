@@ -68,6 +68,11 @@ def test_a_file_as_saved_reads_as_the_clean_one(tmp_path, form):
     assert_reads_as_clean(read_panel(saved(tmp_path, SAME[form]), **WINES))
 
 
+def test_a_short_utf8_file_is_not_taken_for_latin1(tmp_path):
+    panel = read_panel(saved(tmp_path, "Wine,a,b\n™,1.5,2\nx,3,1\n"))
+    assert panel.design["stimulus"].tolist() == ["™", "x"]
+
+
 def test_a_dataframe_is_read_with_its_index_and_left_unchanged():
     indexed = TABLE.set_index(["Wine", "Judge"])
     assert_reads_as_clean(read_panel(indexed, **WINES))

@@ -10,7 +10,7 @@ import pytest
 from odorspace import InputError, read_panel
 from odorspace.reading.limits import LIMITS
 
-DESCRIPTORS = ["fruity", "smoky", "Total intensity", "aged wood", "sour"]
+DESCRIPTORS = ["fruity", "smoky", "Total intensity", "Round", "sour"]
 WINES = {"stimulus": ["Wine"], "subject": "Judge"}
 
 
@@ -51,6 +51,7 @@ ONE_TO_NINE = np.random.default_rng(2).integers(1, 10, 36)
 INTRUDERS = {
     "heading of an identifier": (tasting(), "Sample ID", ONE_TO_NINE),
     "heading of a liking": (tasting(), "Overall liking", ONE_TO_NINE),
+    "heading of a dose": (tasting(), "Concentration", [0.1, 0.1, 1, 1, 5, 5] * 6),
     "row number": (tasting(top=100), "X", np.arange(1, 37)),
     "blinding code": (tasting(), "X", np.random.default_rng(3).integers(100, 999, 36)),
     "product code": (tasting(), "X", [3, 1, 4, 8, 5, 9] * 6),

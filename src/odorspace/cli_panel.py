@@ -116,6 +116,7 @@ def _what_was_read(panel: Any) -> str:
     left_out = panel.notes["left_out"]
     return (
         f"Read {panel.notes['n_rows']:,} rows as {len(panel):,} profiles of "
-        f"{panel.design['stimulus'].nunique():,} stimuli, on {panel.profiles.shape[1]:,} descriptors."
+        f"{panel.design['stimulus'].nunique():,} stimuli, "
+        f"on {panel.profiles.shape[1]:,} descriptors."
         + (f" Left out: {some(left_out)}." if left_out else "")
     )

@@ -118,7 +118,8 @@ def explorer_page(
 @cache
 def _libraries() -> str:
     """Vega, Vega-Lite and Vega-Embed, in the versions that this Altair writes for."""
-    return str(vl_convert.javascript_bundle(vl_version=alt.SCHEMA_VERSION.rpartition(".")[0]))
+    version = alt.SCHEMA_VERSION.rpartition(".")[0]
+    return vl_convert.javascript_bundle(vl_version=version)  # type: ignore[call-arg]
 
 
 def _palette(name: str, count: int) -> list[str]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from odorspace.figures import disk, maps, style
@@ -12,10 +13,13 @@ from odorspace.stats.overview import row_names, stimulus_means
 MOST_NAMED = 24
 
 
-def map_figure(panel: Panel, points: Array) -> Figure:
+def map_figure(panel: Panel, points: Array, arrows: pd.DataFrame | None = None) -> Figure:
     """Every profile on the disk. Up to 24 stimuli are named, each at the mean of its profiles."""
     figure, axes = style.subplots(height=4.6)
-    disk.frame(axes)
+    if arrows is None:
+        disk.frame(axes)
+    else:
+        _compass(axes, arrows)
     means, middles = stimulus_means(panel, points)
     if len(means) > MOST_NAMED:
         disk.dots(axes, points, colour=style.OURS)
@@ -24,11 +28,14 @@ def map_figure(panel: Panel, points: Array) -> Figure:
     handles = [
         axes.scatter(
             *middle, 70, style.SERIES[k % len(style.SERIES)], marker=style.category_marker(k),
-            edgecolors="white", linewidths=0.7, zorder=7,
+            edgecolors="white", linewidths=0.7, zorder=8,
         )
         for k, middle in enumerate(middles)
     ]  # fmt: skip
-    axes.legend(handles, _cut(row_names(means)), loc="center left", bbox_to_anchor=(1, 0.5))
+    if arrows is None:
+        axes.legend(handles, _cut(row_names(means)), loc="center left", bbox_to_anchor=(1, 0.5))
+    else:
+        figure.legend(handles, _cut(row_names(means)), loc="outside lower center", ncols=4)
     return figure
 
 
@@ -46,13 +53,17 @@ def surrogate_figure(null: pd.DataFrame, observed: float) -> Figure:
     return figure
 
 
-def compass_figure(tests: pd.DataFrame) -> Figure:
-    """An arrow for each row of :func:`~odorspace.stats.overview.descriptor_tests`."""
+def compass_figure(arrows: pd.DataFrame) -> Figure:
+    """An arrow for each row of :func:`~odorspace.stats.overview.descriptor_arrows`."""
     figure, axes = style.subplots(height=4.4)
-    angles = np.radians(tests["angle"].to_numpy())
-    arrows = pd.DataFrame(np.column_stack([np.cos(angles), np.sin(angles)]), tests.index)
-    disk.compass(axes, arrows, tests["r2"])
+    _compass(axes, arrows)
     return figure
+
+
+def _compass(axes: Axes, arrows: pd.DataFrame) -> None:
+    angles = np.radians(arrows["angle"].to_numpy())
+    directions = pd.DataFrame(np.column_stack([np.cos(angles), np.sin(angles)]), arrows.index)
+    disk.compass(axes, directions, arrows["r2"])
 
 
 def _cut(names: pd.Series) -> list[str]:

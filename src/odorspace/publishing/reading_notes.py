@@ -9,7 +9,7 @@ from odorspace.publishing.markup import escape, listing
 _LAYOUTS = {
     "wide": "a wide table, with a column for each descriptor",
     "long": "a long table, with a row for each rating",
-    "words": "lists of words, which became 0/1 labels; rows of one stimulus and subject were pooled",
+    "words": "lists of words, pooled for each stimulus and subject into 0/1 labels",
 }
 
 

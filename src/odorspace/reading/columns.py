@@ -17,6 +17,8 @@ from odorspace.reading.design import with_replicates
 # One scale is told from another when its largest value is this many times the other's.
 GAP = 3.0
 _REMOTE = np.log(1e-3)
+# Wine panels rate these too. As parts of a design they take far fewer values than ratings do.
+_ALSO_RATED = {"round", "concentration", "duration"}
 _ROLE_TEXT = {
     "subject": "the subject",
     "replicate": "a replicate number",
@@ -108,8 +110,11 @@ def matches(given: np.ndarray, computed: np.ndarray, spread: np.ndarray | float)
 
 def _by_heading(values: pd.DataFrame, labels: pd.DataFrame) -> dict[str, Doubt]:
     roles = pd.Series({column: names.role(column) for column in values}, dtype=object).dropna()
+    levels = values.nunique()
     doubts = {}
     for column, role in roles.items():
+        if names.key(str(column)) in _ALSO_RATED and levels[column] > levels.median() / 2:
+            continue
         if (roles == role).sum() <= max(2, values.shape[1] / 2):
             option = role if role in ("subject", "replicate") and role not in labels else "ignore"
             doubts[str(column)] = Doubt(f"is headed like {_ROLE_TEXT[role]}", option)

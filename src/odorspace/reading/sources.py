@@ -54,7 +54,9 @@ def read_rows(
             raise InputError(f"{path.name} is damaged, or is not an .xlsx workbook.") from error
     if sheet is not None:
         raise InputError(f"{path.name} is a text file and has no sheets. Leave out --sheet.")
-    decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
+    # A table has too little prose to rank them by, and only UTF-8 text is valid as UTF-8.
+    decoded = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     if decoded is None:
         raise InputError(f"{path.name} is not UTF-8, UTF-16 or Latin-1 text. Save it as UTF-8 CSV.")
     rows, separator = _text_rows(str(decoded))

@@ -81,6 +81,8 @@ def stimulus_means(panel: Panel, points: Array) -> tuple[Panel, Array]:
 def varying_entropy(panel: Panel) -> pd.Series:
     """The panel's entropy, if it differs enough between profiles to be correlated."""
     require_profiles(panel, 5, "A correlation with radius")
+    if panel.design["stimulus"].nunique() < 2:
+        raise TooSmallError("A permutation test needs at least two stimuli.")
     entropy = panel_entropy(panel)
     if entropy.count() < 5 or entropy.round(10).nunique() < 2:
         raise TooSmallError("Entropy does not vary across these profiles.")
@@ -97,37 +99,63 @@ def radial_controls(
     return radial_law.surrogate_test(panel, ends, n_surrogates=n_surrogates, seed=seed)
 
 
-def descriptor_tests(
-    panel: Panel, points: Array, n_permutations: int, seed: int = 0
-) -> pd.DataFrame:
-    """Each descriptor's direction and its correlation with radius, with FDR-adjusted tests.
+def descriptor_arrows(panel: Panel, points: Array) -> pd.DataFrame:
+    """The ``angle`` in degrees along which each descriptor rises, and the ``r2`` of that rise.
 
-    The best explained comes first. One that is constant or nearly empty is left out, and one that
-    was rated for a single stimulus has no p-value, since no stimuli can change places.
+    The best explained comes first. One that is constant or nearly empty is left out.
     """
     require_profiles(panel, 5, "A test of the descriptors")
     profiles = panel.profiles.loc[:, (panel.profiles.nunique() > 1) & (panel.profiles.count() >= 5)]
     if profiles.columns.empty:
         raise TooSmallError("No descriptor has five ratings that differ.")
+    arrows = organisation.directions(points, profiles)
+    r2 = organisation.directional_test(points, profiles, panel.design, n_permutations=0)["r2"]
+    table = pd.DataFrame({"angle": np.degrees(np.arctan2(arrows[1], arrows[0])) % 360, "r2": r2})
+    return table.iloc[np.argsort(-r2.round(6), kind="stable")].rename_axis("descriptor")
+
+
+def descriptor_tests(
+    panel: Panel, points: Array, n_permutations: int, seed: int = 0
+) -> pd.DataFrame:
+    """:func:`descriptor_arrows` and each correlation with radius, with FDR-adjusted tests.
+
+    A descriptor that was rated for one stimulus has no p-value, since no two can change places.
+    """
+    table = descriptor_arrows(panel, points)
+    profiles = panel.profiles[table.index]
     radial, directional = (
         test(points, profiles, panel.design, n_permutations=n_permutations, seed=seed)
         for test in (organisation.radial_test, organisation.directional_test)
     )
-    arrows = organisation.directions(points, profiles)
     testable = profiles.notna().groupby(panel.design["stimulus"]).any().sum() > 1
-    table = {
-        "angle": np.degrees(np.arctan2(arrows[1], arrows[0])) % 360,
-        "r2": directional["r2"],
-        "direction_p": directional["p"].where(testable),
-        "direction_q": permutation.adjust(directional["p"].where(testable)),
-        "radius_r": radial["pearson"],
-        "radius_p": radial["p"].where(testable),
-        "radius_q": permutation.adjust(radial["p"].where(testable)),
-    }
-    ordered = pd.DataFrame(table).sort_values(
-        "r2", ascending=False, key=lambda r2: r2.round(6), kind="stable"
+    return table.assign(
+        direction_p=directional["p"].where(testable),
+        direction_q=permutation.adjust(directional["p"].where(testable)),
+        radius_r=radial["pearson"],
+        radius_p=radial["p"].where(testable),
+        radius_q=permutation.adjust(radial["p"].where(testable)),
     )
-    return ordered.rename_axis("descriptor")
+
+
+def variance_between(panel: Panel, role: str) -> float:
+    """The share of the ratings' variance that lies between the means of stimuli or subjects.
+
+    >>> design = pd.DataFrame({"stimulus": list("aabb")})
+    >>> variance_between(Panel(pd.DataFrame({"sweet": [0.0, 2, 2, 4]}), design), "stimulus")
+    0.5
+    """
+    centred = panel.profiles - panel.profiles.mean()
+    means = centred.groupby(panel.design[role]).transform("mean").where(centred.notna())
+    return float(np.nansum(means**2) / np.nansum(centred**2))
+
+
+def mean_profiles(panel: Panel) -> Panel:
+    """Each stimulus's mean profile, if averaging leaves a table that is worth a map of its own."""
+    means = panel.mean_by_stimulus()
+    if len(means) > 0.8 * len(panel):
+        raise TooSmallError("Most stimuli have one profile, so the map above is already theirs.")
+    require_profiles(means, 3, "A map of the stimuli")
+    return means
 
 
 def label_regions(
@@ -189,7 +217,8 @@ class Categories:
     @property
     def names(self) -> list[str]:
         """A short name for each category."""
-        return [f"{k}: {words}" for k, words in enumerate(self.words(2), 1)]
+        pairs = enumerate(zip(self.words(1), self.words(2), strict=True), 1)
+        return [f"{k}: {two if len(two) <= 22 else one}" for k, (one, two) in pairs]
 
 
 def fit_categories(panel: Panel, rank: int, n_runs: int, seed: int = 0) -> Categories:
