@@ -224,6 +224,10 @@ agrees = (table["angle mean"] <= max_angle) & (table["q mean"] <= 0.05)
 for name, agreed in agrees.items():
     chapter.control(f"sagar.direction.{name}", f"in Keller: {'replicates' if agreed else 'fails'}")
 clear = agrees[table["R² Sagar"] > 0.2]
+chapter.glue(
+    intensity_r2=table.at["intensity", "R² mean"],
+    pleasantness_r2=table.at["pleasantness", "R² mean"],
+)
 chapter.glue(n_clear=len(clear), n_agree=clear.sum())
 chapter.glue(agreeing=listing(clear.index[clear]), differing=listing(clear.index[~clear]))
 
@@ -231,7 +235,10 @@ chapter.glue(agreeing=listing(clear.index[clear]), differing=listing(clear.index
 # A direction *replicates* if it is significant on Keller's mean map and lies within
 # {glue:text}`max_angle:.0f`° of Sagar's. Among those with R² over 0.2 in Sagar, these replicate:
 # {glue:text}`agreeing`. These do not: {glue:text}`differing`. The studies used different odorants,
-# and Keller has six more descriptors that help shape its map, so a difference need not be one of perception.
+# and Keller has six more descriptors that help shape its map, so a difference need not be one of
+# perception. Keller's mean map is also largely a plot of two of its scales: intensity has R²
+# {glue:text}`intensity_r2:.2f` on it, and pleasantness {glue:text}`pleasantness_r2:.2f`. Agreement there
+# is thus mostly agreement on which qualities go with pleasant odors.
 #
 # ## What to try
 #

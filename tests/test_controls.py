@@ -114,7 +114,8 @@ def test_radial_control_holds_its_false_positive_rate(kind):
 def test_radial_control_detects_a_planted_law(kind):
     """Odors differ in how marked they are, which no single cloud can imitate."""
     rng = np.random.default_rng(0)
-    tables = [rng.normal(size=(100, 8)) * rng.uniform(0.05, 1, (100, 1)) for _ in range(8)]
+    patterns = rng.permuted(np.tile([-1, 1], (8, 100, 4)), axis=2)
+    tables = patterns * rng.uniform(0.05, 1, (8, 100, 1))
     runs = pd.concat(
         radial_law.surrogate_test(as_panel(t), [kind], n_surrogates=19)[0] for t in tables
     )
@@ -122,13 +123,11 @@ def test_radial_control_detects_a_planted_law(kind):
 
 
 def test_radial_control_detects_a_planted_law_in_labels():
-    """Richly labelled molecules fall in tight families, and sparse ones draw on rare labels."""
-    rng, table = np.random.default_rng(0), np.zeros((120, 60))
-    for row in range(120):
-        if row % 2:
-            table[row, 6 * (row // 2 % 2) + np.arange(6)] = 1
-        else:
-            table[row, 12 + rng.choice(48, rng.integers(1, 3), replace=False)] = 1
+    """Sparse molecules have just the common labels, and rich ones only rare labels."""
+    rng, table = np.random.default_rng(0), np.zeros((120, 40))
+    table[:80, :3] = 1
+    for row in table[80:]:
+        row[3 + rng.choice(37, 5, replace=False)] = 1
     assert radial_law.surrogate_test(as_panel(table), n_surrogates=39)[0].at["swaps", "p"] <= 0.05
 
 

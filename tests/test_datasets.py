@@ -6,6 +6,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from scipy.io import loadmat
 
 from odorspace import InputError, datasets
 from odorspace.datasets import registry
@@ -93,9 +94,10 @@ def test_sagar_is_the_union_of_three_subjects():
     patterns = panel.design.groupby("stimulus")["subject"].agg(tuple).value_counts()
     assert panel.profiles.shape == (480, 15) and panel.design["name"].notna().all()
     assert patterns.to_dict() == {(1, 2, 3): 125, (1,): 35, (2, 3): 35}
-    # Subject 1's columns lie elsewhere in the file, and only a right match agrees with subject 2.
-    first, second = (panel.select(panel.subjects == s).mean_by_stimulus().profiles for s in (1, 2))
-    assert (first.corrwith(second)[["floral", "sweet", "bakery"]] > 0.3).all()
+    # Subject 1's descriptors have other spellings, and lie in other columns.
+    raw = loadmat(registry.fetch("sagar/behav_ratings_NEMO01.mat"), simplify_cells=True)["behav"]
+    flowery = raw["ratings"][:, list(raw["percepts"]).index(" Flowery")]
+    assert panel.profiles["floral"][panel.subjects == 1].tolist() == flowery.tolist()
 
 
 @pytest.mark.data("gslf")

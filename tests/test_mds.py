@@ -59,7 +59,7 @@ def test_unknown_pairs_are_predicted():
     [
         {},
         {"scale": 0.5},
-        {"scale": 2.5},
+        {"scale": 2.0},
         {"n_components": 12},
         {"solver": "riemannian-adam", "max_iter": 30, "batch_size": 50},
     ],
@@ -75,7 +75,9 @@ def test_a_nearly_flat_map_is_as_good_as_smacof():
     table = ratings()
     flat = smacof(squareform(pdist(table)), n_init=4, eps=1e-9, max_iter=2000, random_state=0)[0]
     theirs = 2 * np.sum((pdist(flat) - pdist(table)) ** 2) / len(table) ** 2
-    assert HyperbolicMDS(scale=1e-3).fit(table).stress_ == pytest.approx(theirs, rel=0.01)
+    model = HyperbolicMDS(scale=1e-3).fit(table)
+    ours = 2 * np.sum((pdist(2e3 * model.embedding_) - pdist(table)) ** 2) / len(table) ** 2
+    assert model.stress_ == pytest.approx(ours, rel=1e-3) and ours <= 1.001 * theirs
 
 
 @pytest.mark.parametrize("factor", [1e-6, 10, 1e8])

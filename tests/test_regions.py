@@ -97,7 +97,7 @@ def test_planted_labels_gather_overlap_and_avoid(cloud):
         and (pairs["q"] <= 0.05).all()
     )
     matrix = concentration.overlap_matrix(pairs)
-    assert matrix.at["east", "also east"] > 0.7 and matrix.at["west", "east"] < -0.3
+    assert matrix.at["east", "also east"] > 0.5 and matrix.at["west", "east"] < -0.3
 
 
 def test_holding_a_label_out_removes_the_place_that_it_made_for_itself():

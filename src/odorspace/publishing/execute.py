@@ -6,6 +6,8 @@ import os
 import sys
 import tempfile
 from collections.abc import Mapping
+from functools import partial
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 
@@ -75,17 +77,21 @@ def execute(
                 options["env"] = {**_ONE_THREAD, **os.environ, **(environment or {})}
                 await super().start_kernel(**options)
 
+        job = partial(
+            papermill.execute_notebook,
+            notebook,
+            None,
+            parameters=changed,
+            kernel_name="python3",
+            progress_bar=progress and sys.stderr.isatty(),
+            request_save_on_cell_execute=False,
+            kernel_manager_class=OwnKernel,
+            shutdown_kernel="immediate",
+        )
         try:
-            executed = papermill.execute_notebook(
-                notebook,
-                None,
-                parameters=changed,
-                kernel_name="python3",
-                progress_bar=progress and sys.stderr.isatty(),
-                request_save_on_cell_execute=False,
-                kernel_manager_class=OwnKernel,
-                shutdown_kernel="immediate",
-            )
+            # On the main thread, the client would catch Ctrl-C and report it as a dead kernel.
+            with ThreadPool(1) as thread:
+                executed = thread.apply(job)
         except papermill.PapermillExecutionError as error:
             kind = getattr(errors, error.ename, None)
             if kind:

@@ -25,7 +25,7 @@ class _Scores:
 
     def __init__(self, points: Array, labels: Array, bandwidth: float) -> None:
         # Products of two kernels are smooth enough to be summed on cells one bandwidth across.
-        kernels, areas = RingGrid(points, bandwidth, bandwidth).matrix()
+        kernels, areas = RingGrid(points, bandwidth, fineness=1).matrix()
         overall = np.maximum(kernels.sum(axis=0) / len(points), 1e-300)
         self.features = csr_array(kernels.multiply(np.sqrt(areas / overall)))
         self.middle = self.features.sum(axis=0) / len(points)

@@ -25,17 +25,18 @@ def kernel_mass(bandwidth: float) -> float:
 
 
 class RingGrid:
-    """Cells that are all about ``step`` across in hyperbolic distance, however near the rim.
+    """Cells that are all of one hyperbolic size, ``fineness`` to a bandwidth, even at the rim.
 
     The disk is cut into rings of equal hyperbolic width, and each ring into as many cells as its
     length asks for. Cells are numbered outwards, and only those near a point are ever made.
     """
 
-    def __init__(self, points: Array, bandwidth: float, step: float) -> None:
+    def __init__(self, points: Array, bandwidth: float, fineness: float) -> None:
         if points.shape[1] != 2:
             raise InputError("Regions need a two-dimensional map.")
         if not 0.01 <= bandwidth <= 1:
             raise InputError(f"The bandwidth must be from 0.01 to 1, not {bandwidth}.")
+        step = bandwidth / fineness
         self.points, self.bandwidth, self.step = points, bandwidth, step
         # Past this distance lies less than 0.01% of a kernel's mass.
         self.cutoff = bandwidth * (4.4 + bandwidth / 2)
@@ -142,8 +143,8 @@ def density_region(points: Array, bandwidth: float, mass: float) -> Region:
         raise TooSmallError("No observation has this label, so it has no region.")
     distinct, copies = np.unique(points, axis=0, return_counts=True)
     # Few kernels make small regions, which need finer cells; many can do with coarser ones.
-    fineness = np.clip(120 / np.sqrt(len(distinct)), 3, 24) * min(0.5 / bandwidth, 1)
-    grid = RingGrid(distinct, bandwidth, bandwidth / max(fineness, 3))
+    fineness = np.clip(120 / np.sqrt(len(distinct)), 3, 24) * 0.5 / max(bandwidth, 0.5)
+    grid = RingGrid(distinct, bandwidth, max(fineness, 3))
     parts = [
         pd.Series(values * copies[point]).groupby(cells, sort=False).sum()
         for point, cells, values in grid.kernels()

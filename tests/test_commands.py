@@ -1,0 +1,283 @@
+"""build, run, refresh and sweep, as a user meets them, on a small book in a copy of the package."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import pytest
+
+from odorspace.publishing import results
+from odorspace.publishing.sources import PACKAGE, ROOT
+
+CHAPTER = """# %% [markdown]
+# # {name}
+#
+# The answer is {{glue:text}}`answer:.2f`, in $x^2$.
+
+# %% tags=["parameters"]
+n_seeds = 10  # Seeds. [1..100]
+gain = 1.0  # Gain. [-5.0..5.0]
+word = "plain"  # Any text.
+
+# %%
+import os
+import time
+
+import pandas as pd
+
+from odorspace.publishing.chapter import Chapter
+
+chapter = Chapter("{name}", globals())
+with open(os.environ["RUN_LOG"], "a") as log:
+    log.write(f"{name} {{gain}}\\n")
+while gain == 4 and os.path.exists(os.environ["RUN_LOG"] + ".hold"):
+    time.sleep(0.05)
+chapter.glue(answer=n_seeds / gain)
+chapter.claim("toy.{name}", 1 / gain, 0.01)
+chapter.table(pd.DataFrame({{"word": [word]}}), "{name}", "A table.")
+
+# %%
+chapter.finish()
+"""
+LEDGER = """# %% [markdown]
+# # Ledger
+
+# %%
+from odorspace.publishing import ledger
+
+print(len(ledger.table()))
+"""
+
+
+class Project:
+    """A checkout whose book has two small chapters and a ledger."""
+
+    def __init__(self, root):
+        self.root, self.log = root, root / "log"
+        package = root / "src" / "odorspace"
+        shutil.copytree(
+            PACKAGE, package, ignore=shutil.ignore_patterns("__pycache__", "*-claims.csv")
+        )
+        shutil.copytree(ROOT / "notebooks" / "parameters", root / "notebooks" / "parameters")
+        shutil.copytree(ROOT / "book" / "_static", root / "book" / "_static")
+        for name in ("_config.yml", "book/references.bib", "book/provenance.md"):
+            shutil.copy(ROOT / name, root / name)
+        pages = ["notebooks/one", "notebooks/two", "notebooks/ledger", "book/provenance"]
+        texts = {
+            "_toc.yml": json.dumps(
+                {
+                    "format": "jb-book",
+                    "root": "book/index",
+                    "chapters": [{"file": p} for p in pages],
+                }
+            ),
+            "book/index.md": "# Toy\n\nIt is {glue:text}`../notebooks/one.ipynb::answer:.1f`.\n",
+            "notebooks/one.py": CHAPTER.format(name="one"),
+            "notebooks/two.py": CHAPTER.format(name="two"),
+            "notebooks/ledger.py": LEDGER,
+            "src/odorspace/datasets/published/published.csv": "id,paper,location,quantity,value,sd\ntoy.one,p,T1,r,0.97,0.01\n",
+            "src/odorspace/datasets/published/toy-claims.csv": "id,paper,location,claim,measure,rule\ntoy.two,p,F1,c,m,> 2\n",
+        }
+        for name, text in texts.items():
+            (root / name).write_text(text)
+        self.environment = os.environ | {"PYTHONPATH": str(root / "src"), "RUN_LOG": str(self.log)}
+
+    def start(self, *words):
+        self.log.write_text("")
+        command = [sys.executable, "-m", "odorspace", *words]
+        return subprocess.Popen(
+            command,
+            cwd=self.root,
+            env=self.environment,
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+
+    def __call__(self, *words, status=0):
+        process = self.start(*words)
+        out, error = process.communicate()
+        assert process.returncode == status and "Traceback" not in error, error
+        return out + error
+
+    def executed(self):
+        return sorted(self.log.read_text().splitlines())
+
+    def edit(self, name, old, new):
+        path = self.root / name
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+
+    def files(self, folder):
+        return {
+            path: path.read_bytes() for path in (self.root / folder).rglob("*") if path.is_file()
+        }
+
+    def interrupt(self, *words, when):
+        """Start a command, and press Ctrl-C while a chapter with a gain of 4 is held up."""
+        hold = self.root / "log.hold"
+        hold.touch()
+        process = self.start(*words)
+        deadline = time.monotonic() + 120
+        while not when() and time.monotonic() < deadline:
+            time.sleep(0.1)
+        process.send_signal(signal.SIGINT)
+        error = process.communicate(timeout=60)[1]
+        hold.unlink()
+        assert process.returncode != 0 and "Traceback" not in error, error
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+def test_a_build_skips_what_is_unchanged_and_keeps_the_last_good_book(project):
+    sources = project.files("notebooks")
+    project("build")
+    assert project.executed() == ["one 1.0", "two 1.0"] and project.files("notebooks") == sources
+    assert "10.0" in (project.root / "_build/html/book/index.html").read_text()
+    claims = pd.read_csv(project.root / "_build/claims.csv")
+    assert claims.iloc[:, :4].to_dict("list") == {
+        "id": ["toy.one", "toy.two"],
+        "published": ["0.97", "> 2"],
+        "recomputed": [1, 1],
+        "verdict": ["reproduced", "not reproduced"],
+    }
+    good = project.files("_build/html")
+    assert "rendering" not in project("build") and project.executed() == []
+
+    project.edit("notebooks/two.py", "gain = 1.0", "gain = 0.0")
+    assert "two failed" in project("build", status=1) and project.executed() == ["two 0.0"]
+    project.edit("notebooks/two.py", "gain = 0.0", "gain = 4.0")
+    project.interrupt("build", when=project.executed)
+    project.edit("notebooks/two.py", "gain = 4.0", "gain = 1.0")
+    project.edit("book/index.md", "::answer", "::absent")
+    assert "absent" in project("build", status=1) and project.executed() == []
+    assert project.files("_build/html") == good
+
+    project.edit("book/index.md", "::absent", "::answer")
+    project.edit("src/odorspace/panel.py", "The table", "The one table")
+    project("build")
+    assert len(project.executed()) == 2
+    project("build", "--preset", "quick")
+    front = (project.root / "_build/html/book/index.html").read_text()
+    assert len(project.executed()) == 2 and "quick preset" in front and ">2.0<" in front
+
+
+def test_a_build_never_replaces_someone_elses_folder(project):
+    (project.root / "site" / "html").mkdir(parents=True)
+    assert "exists already" in project("build", "--out", "site", status=1)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["one", "-p", "n_seed", "3"], "Did you mean n_seeds?"),
+        (["one", "-p", "n_seeds", "0"], "from 1 to 100"),
+        (["one", "-p", "n_seeds", "2.5"], "whole number"),
+        (["one", "-p", "gain", "nan"], "a number"),
+        (["one", "-p", "gain"], "a name and a value"),
+        (["onee"], "Did you mean one?"),
+        (["one", "--preset", "fast"], "paper or quick"),
+    ],
+)
+def test_a_bad_parameter_is_one_line_and_nothing_runs(project, words, cause):
+    message = project("run", *words, "--out", "out", status=1)
+    assert cause in message and message.count("\n") == 1
+    assert project.executed() == [] and not (project.root / "out").exists()
+
+
+def test_run_writes_a_true_page_and_overwrites_only_when_asked(project):
+    assert "from -5.0 to 5.0" in project("run", "one", "--help")
+    project("run", "one", "-p", "gain", "-4", "-p", "word", "=<script>$1|$", "--out", "a/b")
+    page = (project.root / "a/b/one.html").read_text()
+    assert "The answer is −2.50" in page and "=&lt;script&gt;$1|$" in page
+    outputs = results.outputs_of(project.root / "a/b/one.ipynb")
+    assert any("'=<script>" in "".join(o.get("data", {}).get("text/csv", "")) for o in outputs)
+    first = project.files("a")
+    assert (
+        "--overwrite" in project("run", "one", "--out", "a/b", status=1) and not project.executed()
+    )
+    project("run", "one", "-p", "gain", "0", "--out", "a/b", "--overwrite", status=1)
+    assert project.files("a") == first
+    project("run", "-p", "gain", "2", "notebooks/one.py", "--out", "a/b", "--overwrite")
+    assert "The answer is 5.00" in (project.root / "a/b/one.html").read_text()
+
+
+def test_refreshing_twice_gives_the_same_bytes(project):
+    project("refresh", "one")
+    first = project.files("notebooks")
+    project("refresh", "one")
+    assert project.files("notebooks") == first and project.root / "notebooks/one.ipynb" in first
+
+
+def test_a_sweep_resumes_and_carries_on_past_a_failure(project):
+    (project.root / "s.yml").write_text(
+        "notebook: one\nparameters: {n_seeds: 8}\ngrid:\n  gain: [1, 2, 4, 0]\n"
+    )
+    sweep = ("sweep", "s.yml", "--out", "out")
+    project.interrupt(*sweep, "--jobs", "1", when=lambda: "one 4.0" in project.executed())
+    assert "Failed with gain = 0.0" in project(*sweep, status=1)
+    assert project.executed() == ["one 0.0", "one 4.0"]
+    table = pd.read_csv(project.root / "out/results.csv")
+    assert table["answer"].tolist()[:3] == [8, 4, 2] and table["status"].tolist() == ["ok"] * 3 + [
+        "failed"
+    ]
+    assert (
+        "ZeroDivisionError" in table["error"][3]
+        and (project.root / "out" / table["page"][0]).exists()
+    )
+    assert "image/svg+xml" in (project.root / "out/index.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("notebook: one\ngrid: {gian: [1]}", "Did you mean gain?"),
+        ("notebook: one\ngrid: {gain: [1, 9]}", "from -5.0 to 5.0"),
+        ("notebook: one\ngrid: {gain: 1}", "list of values"),
+        ("notebook: one\ngrids: {gain: [1]}", "Did you mean grid?"),
+        ("notebook: [", "not valid YAML"),
+        ("", "must give"),
+        (
+            f"notebook: one\ngrid: {{n_seeds: {list(range(1, 100))}, word: {list(range(99))}}}",
+            "limit is 1,000",
+        ),
+    ],
+    ids=lambda value: value[:24],
+)
+def test_a_bad_sweep_file_is_refused_before_anything_runs(tmp_path, monkeypatch, text, cause):
+    from odorspace import InputError
+    from odorspace.publishing import sweep
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "one.py").write_text(CHAPTER.format(name="one"))
+    (tmp_path / "s.yml").write_text(text.replace("notebook: one", "notebook: one.py"))
+    with pytest.raises(InputError, match=cause):
+        sweep.sweep(tmp_path / "s.yml", tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_dask_cluster_gives_the_serial_results(tmp_path):
+    from distributed import LocalCluster
+
+    from odorspace.publishing.sweep import sweep
+
+    file = tmp_path / "s.yml"
+    file.write_text(
+        "notebook: first-map\nparameters: {dataset: example}\ngrid: {n_components: [2, 3]}"
+    )
+    serial = sweep(file, tmp_path / "serial", jobs=1)
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        clustered = sweep(file, tmp_path / "dask", scheduler=cluster.scheduler_address)
+        assert cluster.scheduler.n_tasks >= 2
+    pd.testing.assert_frame_equal(clustered, serial, check_exact=True)
+    assert serial["stress"][1] < serial["stress"][0]

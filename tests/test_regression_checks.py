@@ -1,0 +1,140 @@
+"""The stored notebooks are whole and in step, and nbval's check of them can fail."""
+
+import json
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+
+import jupytext
+import pytest
+
+from odorspace.publishing import execute, ledger, parameters, results, sweep
+from odorspace.publishing.sources import NOTEBOOKS, PACKAGE, ROOT, chapter_names
+
+
+@pytest.mark.parametrize("name", chapter_names())
+def test_a_pair_is_in_step_executed_and_clean(name):
+    path = NOTEBOOKS / f"{name}.ipynb"
+    source, stored = jupytext.read(path.with_suffix(".py")), execute.read(path)
+
+    def cells(notebook):
+        return [(c["cell_type"], c["source"], c["metadata"].get("tags")) for c in notebook["cells"]]
+
+    assert cells(stored) == cells(source), f"run: odorspace refresh {name}"
+    assert all(c["execution_count"] for c in stored["cells"] if c["cell_type"] == "code")
+    outputs = results.outputs(stored)
+    assert outputs[-1]["text"] == "Every result agrees with the stored run.\n"
+    assert any(isinstance(value, int | float) for value in results.glued(outputs).values())
+    assert not any("text/html" in output.get("data", {}) for output in outputs)
+    assert not re.search(
+        r"/(tmp|home|root|work|Users)/\w+/", re.sub(r"base64,[^\"]*", "", path.read_text())
+    )
+
+
+@pytest.mark.parametrize("name", chapter_names())
+def test_parameters_are_explained_and_default_to_the_papers(name):
+    source = NOTEBOOKS / f"{name}.py"
+    declared = parameters.declared(source)
+    assert declared and all(parameter.meaning for parameter in declared.values())
+    assert parameters.resolve(source, {}) == {key: p.default for key, p in declared.items()}
+    assert parameters.resolve(source, {}, "quick").keys() == declared.keys()
+
+
+def test_presets_and_example_sweeps_name_real_parameters():
+    known = {
+        key for name in chapter_names() for key in parameters.declared(NOTEBOOKS / f"{name}.py")
+    }
+    assert set(parameters.load_preset("paper")) | set(parameters.load_preset("quick")) <= known
+    for path in (NOTEBOOKS / "parameters").glob("sweep-*.yml"):
+        plan = sweep.load(path)
+        assert set(plan.plot) <= set(
+            results.glued(results.outputs_of(plan.source.with_suffix(".ipynb")))
+        )
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "sd", "verdict"),
+    [
+        (0.87, 0.82, 0.02, 0),
+        (0.88, 0.82, 0.02, 1),
+        (0.93, 0.82, 0.02, 2),
+        (0.3, 0.1, 0.1, 0),
+        (11, 10, None, 0),
+        (8, 10, None, 1),
+        (7, 10, None, 2),
+    ],
+)
+def test_verdicts_follow_the_stated_rule(ours, theirs, sd, verdict):
+    assert ledger.number_verdict(ours, theirs, sd) == ledger.VERDICTS[verdict]
+
+
+def test_the_stored_ledger_has_every_claim_and_the_recipe_reproduces_the_disk_paper():
+    claims = ledger.table(NOTEBOOKS)
+    assert claims["recomputed"].notna().all() and claims["control"].ne("").any()
+    disk = claims[claims["published_sd"].notna()]
+    assert len(disk) == 79 and (disk["verdict"] == "reproduced").all()
+
+
+def nbval(root, name, **environment):
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", f"notebooks/{name}.ipynb"]
+    # A run of its own: it must not reuse this run's fits.
+    inherited = {
+        k: v for k, v in os.environ.items() if not k.startswith(("PYTEST", "ODORSPACE_FITS"))
+    }
+    return subprocess.run(
+        command, cwd=root, env=inherited | environment, capture_output=True, text=True
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "old", "new", "result"),
+    [
+        ("primer", "stats/entropy.py", "entropy = entr(", "entropy = 1.01 * entr(", "one_note"),
+        pytest.param(
+            "first-map",
+            "models/mds.py",
+            "to_stress = (",
+            "to_stress = 1.01 * (",
+            "stress",
+            marks=pytest.mark.data("sagar"),
+        ),
+    ],
+)
+def test_a_change_of_one_percent_fails_nbval(tmp_path, name, file, old, new, result):
+    shutil.copytree(PACKAGE, tmp_path / "src" / "odorspace")
+    shutil.copytree(NOTEBOOKS, tmp_path / "notebooks")
+    for shared in ("conftest.py", "pyproject.toml"):
+        shutil.copy(ROOT / shared, tmp_path)
+    changed = tmp_path / "src" / "odorspace" / file
+    assert changed.read_text().count(old) == 1
+    changed.write_text(changed.read_text().replace(old, new))
+    run = nbval(tmp_path, name, PYTHONPATH=str(tmp_path / "src"))
+    assert run.returncode == 1 and "1 failed" in run.stdout and f"{result}: stored" in run.stdout
+
+
+def test_a_lost_or_altered_table_cell_is_a_difference():
+    stored = results.outputs_of(NOTEBOOKS / "data.ipynb")
+    assert results.differences(stored, stored) == []
+    assert (
+        "stored 480.0, now 485.0"
+        in results.differences(stored, json.loads(json.dumps(stored).replace(",480,", ",485,")))[0]
+    )
+    assert "no longer computed" in results.differences(stored, [])[0]
+
+
+@pytest.mark.data("sagar", "dravnieks")
+@pytest.mark.parametrize("name", ["disk-radial", "nmf-basis"])
+def test_nbval_passes_on_another_instruction_set_and_one_thread(tmp_path, name):
+    """These two chapters run the optimisers that amplify rounding: Adam and clipped ALS."""
+    other = {
+        "NUMBA_CPU_NAME": "generic",
+        "ATEN_CPU_CAPABILITY": "default",
+        "NUMBA_NUM_THREADS": "1",
+    }
+    if platform.machine() == "x86_64":
+        other["OPENBLAS_CORETYPE"] = "Nehalem"
+    run = nbval(ROOT, name, NUMBA_CACHE_DIR=str(tmp_path), **other)
+    assert run.returncode == 0, run.stdout
