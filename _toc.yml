@@ -65,7 +65,7 @@ parts:
   - caption: Appendix
     chapters:
       - file: book/figure-map
-      - file: book/speed
+      - file: notebooks/speed
       - file: book/credits
       - file: book/provenance
       - file: book/references

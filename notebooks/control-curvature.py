@@ -140,6 +140,11 @@ chapter.glue(
 )
 chapter.glue(n_passed=(summary["p"] <= 0.05).sum(), tolerance=3)
 chapter.glue(largest_excess=(summary["observed"] - summary["mean"]).max(), tolerance=0.03)
+chapter.glue(
+    n_worse=(summary["neighbours"] < 0).sum(),
+    n_at_edge=(summary["spread"] == max(spreads)).sum(),
+    tolerance=3,
+)
 planted_excess = (planted["observed"] - planted["mean"])["planted hyperbolic plane"].iloc[0]
 chapter.glue(planted_excess=planted_excess, tolerance=0.03)
 chapter.glue(n_points=n_points, n_tables=n_tables, least_p=1 / (1 + n_tables))
@@ -148,6 +153,10 @@ chapter.glue(n_points=n_points, n_tables=n_tables, least_p=1 / (1 + n_tables))
 # The most by which any dataset's gain exceeds its surrogates' is {glue:text}`largest_excess:z.0%` of
 # the flat error, against {glue:text}`planted_excess:z.0%` for the planted hyperbolic plane. The
 # p-values are not adjusted for the number of comparisons, and those of one dataset are not independent.
+#
+# Lower error need not mean a better picture. At the spread with the least error, the share of
+# neighbours kept falls in {glue:text}`n_worse` of the {glue:text}`n_tests` comparisons. And in
+# {glue:text}`n_at_edge` of them that spread is the greatest that we tried, so it is no estimate of a true curvature.
 #
 # This tests Euclidean distances between descriptor profiles, which is what the disk paper maps. It
 # says nothing of other measures of odor similarity, such as direct judgements of pairs.

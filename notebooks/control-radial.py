@@ -65,9 +65,9 @@ tests = {
 chapter.figure(
     surrogates_figure(tests),
     "radial-surrogates",
-    f"The radial correlation on {n_surrogates} surrogates of each kind (grey) and on the data (red)."
+    f"The radial correlation on {n_surrogates} surrogates of each kind (grey) and on the data (orange)."
     " Each axis is zoomed in. The paper's fixed-map permutations would lie near zero.",
-    alt="Strips of grey dots for each kind of surrogate, with a red line for the real data.",
+    alt="Strips of grey dots for each kind of surrogate, with an orange line for the real data.",
 )
 cut = [
     f"{p.name} is a random {max_rows:,} of its {len(p):,} rows"

@@ -83,7 +83,7 @@ chapter.figure(
     fruit_figure(points, region("fruity", fruity_mass), parts, families.APART),
     "gslf-fruit",
     f"The paper's Figure 7: fruity at {fruity_mass:.1%} of its mass (filled), and single fruits at"
-    f" {fruit_mass:.1%} (outlined). The three that the paper finds apart are in red.",
+    f" {fruit_mass:.1%} (outlined). The three that the paper finds apart are in dark orange.",
     alt="A disk of grey points with one large region and many small labelled ones.",
 )
 

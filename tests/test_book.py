@@ -40,7 +40,7 @@ def with_data(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def offline(tmp_path_factory):
-    """Runs the commands of an unpacked wheel, with no data and every download sent to a closed port."""
+    """Runs an unpacked wheel's commands, with no data and downloads sent to a closed port."""
     folder = tmp_path_factory.mktemp("wheel")
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder],
@@ -92,7 +92,7 @@ def pages(book):
 def test_without_data_pages_say_so_and_reruns_are_refused(without_data, offline):
     notice = "Shown from stored outputs"
     stored = {p.stem for p in pages(without_data) if notice in p.read_text()}
-    assert stored == set(chapter_names()) - {"primer", "own-panel", "ledger"}
+    assert stored == set(chapter_names()) - {"primer", "own-panel", "ledger", "speed"}
     refusal = offline("run", "disk-map", "-p", "n_seeds", "2", status=1)
     assert "needs the sagar dataset" in refusal and refusal.count("\n") == 1
     assert "only in a checkout" in offline("refresh", status=1)
@@ -149,7 +149,7 @@ def test_every_page_works_offline_in_a_browser(book, browser, width):
     for path in pages(book):
         page.goto(path.as_uri())
         page.wait_for_function(
-            "[...document.querySelectorAll('.math')].every(m => m.querySelector('mjx-container svg'))"
+            "[...document.querySelectorAll('.math')].every(m => m.querySelector('svg'))"
         )
         formulas += page.locator("mjx-container").count()
         assert page.locator("[data-mjx-error]").count() == 0, path.name

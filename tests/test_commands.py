@@ -68,6 +68,7 @@ class Project:
         for name in ("_config.yml", "book/references.bib", "book/provenance.md"):
             shutil.copy(ROOT / name, root / name)
         pages = ["notebooks/one", "notebooks/two", "notebooks/ledger", "book/provenance"]
+        tables = "src/odorspace/datasets/published"
         texts = {
             "_toc.yml": json.dumps(
                 {
@@ -80,8 +81,10 @@ class Project:
             "notebooks/one.py": CHAPTER.format(name="one"),
             "notebooks/two.py": CHAPTER.format(name="two"),
             "notebooks/ledger.py": LEDGER,
-            "src/odorspace/datasets/published/published.csv": "id,paper,location,quantity,value,sd\ntoy.one,p,T1,r,0.97,0.01\n",
-            "src/odorspace/datasets/published/toy-claims.csv": "id,paper,location,claim,measure,rule\ntoy.two,p,F1,c,m,> 2\n",
+            f"{tables}/published.csv": "id,paper,location,quantity,value,sd\n"
+            "toy.one,p,T1,r,0.97,0.01\n",
+            f"{tables}/toy-claims.csv": "id,paper,location,claim,measure,rule\n"
+            "toy.two,p,F1,c,m,> 2\n",
         }
         for name, text in texts.items():
             (root / name).write_text(text)

@@ -3,12 +3,16 @@
 import csv
 import os
 import sys
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
-import pooch
-
 from odorspace.errors import DataUnavailableError
+
+with warnings.catch_warnings():
+    # In a notebook without widgets, pooch's progress bar complains on import, unused.
+    warnings.filterwarnings("ignore", "IProgress not found")
+    import pooch
 
 
 class Source(NamedTuple):

@@ -36,7 +36,9 @@ def origin_figure(origins: Array, correlations: Array, seeds: pd.DataFrame) -> F
     filled = left.contourf(*origins.T, correlations.T, levels, cmap="RdBu_r")
     filled.set_rasterized(True)
     left.plot(0, 0, "+", color="white", markersize=8)
-    bar = figure.colorbar(filled, label=RADIAL_LABEL, shrink=0.85, ticks=[-1, -0.5, 0, 0.5, 1])
+    bar = figure.colorbar(
+        filled, label=RADIAL_LABEL, location="left", shrink=0.85, ticks=levels[::5]
+    )
     bar.outline.set_visible(False)
     right.plot(seeds.columns, seeds.T.to_numpy(), "o-", color=style.OURS, alpha=0.6, linewidth=0.8)
     right.set(ylabel=RADIAL_LABEL, xlim=(-0.35, 1.35))
@@ -87,7 +89,7 @@ def curvature_figure(profiles: Mapping[str, pd.DataFrame]) -> Figure:
 
 
 def subjects_figure(people: pd.DataFrame, marks: Mapping[str, float]) -> Figure:
-    """Each subject's radial correlation beside their own surrogates', with pooled values as lines."""
+    """Each subject's radial correlation beside their surrogates', with pooled values as lines."""
     figure, axes = style.subplots(height=3.1)
     people, places = people.sort_values("observed"), np.arange(1, len(people) + 1)
     axes.vlines(places, people["observed"], people["surrogates"], color=style.BACKGROUND, lw=1)

@@ -55,13 +55,20 @@ def dots(
     size = size or dot_size(len(points))
     if values is None:
         return axes.scatter(
-            *points.T[:2], size, color=colour, linewidths=0, rasterized=True, zorder=2
+            points[:, 0], points[:, 1], size, color=colour, linewidths=0, rasterized=True, zorder=2
         )
     # A fixed random order, so that no range of values or rows hides the others.
     order = np.random.default_rng(0).permutation(len(points))
     shades = np.asarray(values, dtype=float)[order]
     return axes.scatter(
-        *points[order].T[:2], size, shades, norm=norm, linewidths=0, rasterized=True, zorder=3
+        points[order, 0],
+        points[order, 1],
+        size,
+        shades,
+        norm=norm,
+        linewidths=0,
+        rasterized=True,
+        zorder=3,
     )
 
 
@@ -76,8 +83,8 @@ def coloured_disk(
     """A disk coloured by one variable, with its colour bar."""
     frame(axes, title)
     drawn = dots(axes, points, values, size=size)
-    bar = axes.inset_axes((1.03, 0.15, 0.035, 0.7))
-    axes.figure.colorbar(drawn, cax=bar, label=label).outline.set_visible(False)
+    bar = axes.figure.colorbar(drawn, ax=axes, label=label, location="left", shrink=0.7, pad=0.02)
+    bar.outline.set_visible(False)
 
 
 def arrow(axes: Axes, direction: ArrayLike, length: float = 0.8, colour: str = "#111111") -> None:
@@ -100,7 +107,7 @@ def rim_labels(
         members = np.flatnonzero((np.cos(angles) >= 0) == (side == 1))
         members = members[np.argsort(np.sin(angles[members]))]
         heights = _spread(1.08 * np.sin(angles[members]), gap, axes.get_ylim()[1] - gap / 2)
-        for member, height in zip(members, heights, strict=True):
+        for member, height in zip(members.tolist(), heights, strict=True):
             colour = colours[member] if len(colours) else "#222222"
             across = side * max(np.sqrt(max(1.12**2 - height**2, 0)), 0.3)
             leader = {"arrowstyle": "-", "color": colour, "lw": 0.4, "shrinkB": 0, "alpha": 0.7}

@@ -70,11 +70,13 @@ def concentration_figure(scores: pd.DataFrame, named: list[str]) -> Figure:
         axes.scatter(
             some["molecules"], some["concentration"], 16, colour, label=label, linewidths=0
         )
-    for name in named:
-        place = tuple(scores.loc[name, ["molecules", "concentration"]])
-        axes.annotate(
-            name, place, (4, 2), textcoords="offset points", size=8, path_effects=disk.HALO
-        )
+    places = scores.loc[list(dict.fromkeys(named)), ["molecules", "concentration"]]
+    for name, place in places.iterrows():
+        # A name goes to the left of its dot if another named dot lies just to the right.
+        across, up = np.log(places / place).to_numpy().T
+        side = -1 if ((across > 0) & (across < 0.35) & (np.abs(up) < 0.1)).any() else 1
+        look = {"ha": "left" if side > 0 else "right", "size": 8, "path_effects": disk.HALO}
+        axes.annotate(name, tuple(place), (4 * side, 2), textcoords="offset points", **look)
     axes.axhline(1, color=style.PUBLISHED, linewidth=0.8)
     axes.set(
         xscale="log",
@@ -85,7 +87,8 @@ def concentration_figure(scores: pd.DataFrame, named: list[str]) -> Figure:
     for axis, ticks in ((axes.xaxis, [30, 100, 300, 1000]), (axes.yaxis, [1, 2, 5, 10])):
         axis.set_ticks(ticks, map(str, ticks))
         axis.set_minor_formatter("")
-    axes.legend()
+    axes.legend(loc="upper right")
+    axes.margins(x=0.08)
     return figure
 
 

@@ -38,7 +38,7 @@ def against_radius(axes: Axes, points: Array, values: ArrayLike, label: str) -> 
 
 
 def radial_figure(panels: Mapping[str, tuple[Array, ArrayLike]]) -> Figure:
-    """For each label and its ``(points, values)``, a row: the coloured disk and the scatter plot."""
+    """A row for each label and its ``(points, values)``: a coloured disk and a scatter plot."""
     figure, grid = style.subplots(len(panels), 2, height=2.9 * len(panels), squeeze=False)
     for (label, (points, values)), (left, right) in zip(panels.items(), grid, strict=True):
         disk.coloured_disk(left, points, values, label)
@@ -61,7 +61,9 @@ def radial_columns(panels: Mapping[str, tuple[Array, ArrayLike]], label: str) ->
     bottom[0].set_xlim(
         0, 1.05 * max(geometry.radius(points).max() for points, _ in panels.values())
     )
-    figure.colorbar(drawn, ax=top, label=label, shrink=0.8, aspect=16).outline.set_visible(False)
+    figure.colorbar(
+        drawn, ax=top, label=label, shrink=0.8, aspect=16, panchor=False
+    ).outline.set_visible(False)
     return figure
 
 
@@ -109,7 +111,7 @@ def annotated_heatmap(table: pd.DataFrame, label: str, top: float = 1.0) -> Figu
 def surrogate_strips(
     axes: Axes, null: pd.DataFrame, observed: float, label: str, title: str = ""
 ) -> None:
-    """Each kind of surrogate as a strip of dots, with the data's value as a line across them."""
+    """Each kind of surrogate as a strip of dots, and the data's value as a line across."""
     jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(null))
     for row, kind in enumerate(null):
         axes.scatter(null[kind], row + jitter, 7, style.SURROGATE, linewidths=0, rasterized=True)
@@ -139,7 +141,7 @@ def quality_figure(
 def compass_figure(panels: Mapping[str, tuple[pd.DataFrame, pd.Series]]) -> Figure:
     """For each title and its ``(arrows, R²)``, a disk with every descriptor's direction."""
     several = len(panels) > 1
-    figure, grid = style.subplots(1, len(panels), height=3 if several else 4, squeeze=False)
+    figure, grid = style.subplots(1, len(panels), height=2.6 if several else 4, squeeze=False)
     for axes, (title, (arrows, r2)) in zip(grid.flat, panels.items(), strict=True):
         disk.compass(axes, arrows, r2, title, gap=0.135 if several else 0.09)
     return figure

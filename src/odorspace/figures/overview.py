@@ -50,3 +50,16 @@ def agreement_figure(numbers: pd.DataFrame) -> Figure:
     axes.set(xlabel="published", ylabel="recomputed", aspect="equal", xlim=(-1, 1), ylim=(-1, 1))
     axes.legend()
     return figure
+
+
+def scaling_figure(seconds: pd.DataFrame, switch: int) -> Figure:
+    """Time against rows for each method, with the size above which pairs are sampled."""
+    figure, axes = style.subplots(height=3.3, width=6)
+    for number, (name, times) in enumerate(seconds.items()):
+        axes.loglog(times.dropna(), marker=style.category_marker(number), label=name)
+    axes.axvline(switch, color=style.SURROGATE, linewidth=0.8, linestyle=":")
+    axes.set(xlabel="rows, of 50 descriptors", ylabel="seconds for a whole fit")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:,g}")
+    axes.legend(loc="lower right")
+    return figure

@@ -1,8 +1,8 @@
 """The pairs of points that a stress is summed over, and that stress.
 
 One layout serves every use. An exact fit takes all tiles of the lower triangle, a large fit takes
-those within random groups, mini-batches are tiles on the diagonal, and new points are placed with the tiles
-that join their blocks to those of the fixed map.
+those within random groups, mini-batches are tiles on the diagonal, and new points are placed with
+the tiles that join their blocks to those of the fixed map.
 """
 
 from collections.abc import Callable
@@ -97,7 +97,9 @@ class Pairs:
         targets = np.full((len(tiles), WIDTH, WIDTH), kernels.LEFT_OUT, dtype)
         for target, (a, b) in zip(targets, tiles * WIDTH, strict=True):
             given = distances(slice(a, a + WIDTH), slice(b, b + WIDTH))
-            known = ~np.isnan(given) & (np.tri(*given.shape, -1, dtype=bool) | (a != b))
+            known = ~np.isnan(given) & (
+                np.tri(len(given), given.shape[1], -1, dtype=bool) | (a != b)
+            )
             np.copyto(target[: len(given), : given.shape[1]], given, where=known)
         return cls(tiles, targets, to_blocks(weights[:, None], dtype)[:, 0])
 

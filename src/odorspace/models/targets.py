@@ -138,7 +138,7 @@ class MatrixTargets(Targets):
         )
 
     def starts(self, rows: Rows, dimension: int, scale: float) -> list[Array]:
-        """Classical scaling, exact for flat data, and its analogue that is exact on a hyperboloid."""
+        """Classical scaling, exact for flat data, and its analogue for hyperbolic data."""
         guess = np.add.outer(self.reaches**2, self.reaches**2)
         squares = np.where(np.isnan(self.table), guess, self.table**2) * scale**2
         np.fill_diagonal(squares, 0)

@@ -58,9 +58,7 @@ def analyze(
         with tempfile.TemporaryDirectory(prefix="job-", dir=scratch) as job:
             pd.to_pickle(panel, Path(job, "panel"))
             Path(job, "results").mkdir()
-            # A report shows warnings, and tqdm's wish for widgets is none of the reader's concern.
-            environment = {JOB: job, "PYTHONWARNINGS": "ignore:IProgress not found"}
-            notebook = execute.execute(source, chosen, environment, progress=True)
+            notebook = execute.execute(source, chosen, {JOB: job}, progress=True)
             for path in Path(job, "results").iterdir():
                 path.rename(scratch / path.name)
         # A table from an earlier analysis must not pass for one of this analysis.

@@ -1,5 +1,6 @@
 """Building the book: execute the chapters that changed, then render it all."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,14 @@ from pathlib import Path
 from odorspace.datasets.registry import why_unavailable
 from odorspace.errors import ChapterError
 from odorspace.publishing import execute, folders, parameters, schedule
-from odorspace.publishing.sources import NOTEBOOKS, ROOT, chapter_names, digest, files_under
+from odorspace.publishing.sources import (
+    NOTEBOOKS,
+    ROOT,
+    chapter_names,
+    chapter_source,
+    digest,
+    files_under,
+)
 
 _FRONT_DOOR = '<!doctype html><meta http-equiv="refresh" content="0; url=book/index.html">\n'
 
@@ -69,15 +77,14 @@ def build(out: Path, preset: str = "paper") -> Path:
 
 
 def _inputs(source: Path) -> list[str]:
-    """The other sources that a chapter names: a sweep file, and the chapter that it sweeps."""
-    text, found = source.read_text(encoding="utf-8"), []
-    for path in (*sorted(NOTEBOOKS.glob("parameters/sweep-*")), *sorted(NOTEBOOKS.glob("*.py"))):
-        if (
-            path.suffix == ".yml"
-            and path.name in text
-            or f"notebook: {path.stem}\n" in "".join(found)
-        ):
+    """The project files that a chapter names, and for a sweep file the chapter that it runs."""
+    text = source.read_text(encoding="utf-8")
+    found: list[str] = []
+    for path in files_under(NOTEBOOKS):
+        if path.suffix in (".yml", ".json") and f'"{path.name}"' in text:
             found.append(path.read_text(encoding="utf-8"))
+            if swept := re.search(r"^notebook: (\S+)", found[-1], re.MULTILINE):
+                found.append(chapter_source(swept[1]).read_text(encoding="utf-8"))
     return found
 
 

@@ -59,7 +59,8 @@ def _html(block: Block, markdown: MarkdownIt, numbers: dict[str, str]) -> str:
         mime, ending = ("image/svg+xml", "svg") if kind == "figure" else ("text/csv", "csv")
         address = _data_address(text if kind == "figure" else about["csv"], mime)
         caption = (
-            f"<figcaption><b>{numbers[_anchor(block)]}.</b> {markdown.renderInline(about['caption'])}"
+            f"<figcaption><b>{numbers[_anchor(block)]}.</b> "
+            f"{markdown.renderInline(about['caption'])}"
             f' <a download="{escape(about["name"])}.{ending}" href="{address}">{ending.upper()}</a>'
             "</figcaption>"
         )

@@ -16,7 +16,7 @@ def stage(executed: dict[str, Path], provenance: str, preset: str, folder: Path)
     config = yaml.safe_load((ROOT / "_config.yml").read_text(encoding="utf-8"))
     if preset != "paper":
         config["html"]["announcement"] = (
-            f"Built with the {preset} preset: the numbers are rough, and the verdicts carry no weight."
+            f"Built with the {preset} preset: numbers are rough, and verdicts carry no weight."
         )
     (folder / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
     shutil.copyfile(ROOT / "_toc.yml", folder / "_toc.yml")
@@ -62,7 +62,8 @@ def _myst(block: Block, folder: Path) -> str:
     if kind == "figure":
         save(f"notebooks/results/{name}.svg", text)
         return (
-            f"````{{figure}} results/{name}.svg\n:name: fig-{name}\n:alt: {json.dumps(about['alt'], ensure_ascii=False)}\n"
+            f"````{{figure}} results/{name}.svg\n:name: fig-{name}\n"
+            f":alt: {json.dumps(about['alt'], ensure_ascii=False)}\n"
             f":width: {markup.natural_width(text)}px\n\n"
             f"{about['caption']} {{download}}`SVG <results/{name}.svg>`\n````"
         )

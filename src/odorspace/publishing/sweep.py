@@ -197,10 +197,10 @@ def _page(plan: Sweep, table: pd.DataFrame) -> str:
         f"# A sweep of {plan.source.stem}\n\n{len(done)} of {len(table)} sets ran to the end."
     )
     present(chapter, plan, table)
-    links = [
-        f"- [{markup.escape(', '.join(f'{name} = {row[name]}' for name in plan.varied))}]({row['page']})"
-        for row in done.to_dict("records")
-    ]
+    links = []
+    for row in done.to_dict("records"):
+        chosen = ", ".join(f"{name} = {row[name]}" for name in plan.varied)
+        links.append(f"- [{markup.escape(chosen)}]({row['page']})")
     chapter.say("## The runs\n\n" + "\n".join(links))
     cell = {"cell_type": "code", "metadata": {}, "source": "", "outputs": chapter.outputs}
     return page.render({"cells": [cell]})

@@ -36,7 +36,7 @@ class _Scores:
         self.counts = labels.sum(axis=0)
         self.shares = csr_array(labels.T / self.counts[:, None])
 
-    def __call__(self, order: Array) -> tuple[Array, Array]:
+    def __call__(self, order: np.ndarray) -> tuple[Array, Array]:
         shares = csr_array(
             (self.shares.data, order[self.shares.indices], self.shares.indptr), self.shares.shape
         )

@@ -142,7 +142,7 @@ def planted_panel(shape: str, n_rows: int = 256, seed: int = 0, n_descriptors: i
         table *= np.sign(table[0])  # An axis's sign is the library's choice.
     else:
         order = np.arange(1, n_descriptors + 1)
-        widths = {"flat plane": order <= 2, "flat cloud": 1 / np.sqrt(order)}[shape]
+        widths = {"flat plane": 1.0 * (order <= 2), "flat cloud": 1 / np.sqrt(order)}[shape]
         table = rng.standard_normal((n_rows, n_descriptors)) * widths
     table = table @ np.linalg.qr(rng.standard_normal((n_descriptors,) * 2))[0]
     table += rng.normal(0, 0.03 * table.std(), table.shape)

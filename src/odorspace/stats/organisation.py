@@ -6,6 +6,7 @@ alone. So all permutations, seeds and variables are tested with one matrix produ
 
 import warnings
 from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,10 +16,13 @@ from scipy.stats import rankdata
 from odorspace.errors import InputError
 from odorspace.models import geometry
 from odorspace.models.geometry import Array
+from odorspace.parallel import single_threaded_blas, thread_map
 from odorspace.stats import permutation
 from odorspace.stats.quality import as_maps
 
-Values = pd.DataFrame | pd.Series
+Values: TypeAlias = pd.DataFrame | pd.Series
+
+_CACHED_NUMBERS = 2**16
 
 
 def standardised(rows: Array) -> Array:
@@ -45,7 +49,29 @@ def _groups(values: pd.DataFrame, fewest: int) -> Iterator[tuple[NDArray, NDArra
         )
     for columns in patterns.values():
         rows = np.flatnonzero(~np.isnan(table[columns[0]]))
-        yield np.array(columns), rows, table[np.ix_(columns, rows)]
+        yield np.array(columns), rows, table[columns][:, rows]
+
+
+def _p_values(variables: Array, vectors: Array, orders: Iterator[NDArray[np.int64]]) -> Array:
+    """Test each variable's summed squared projections on ``vectors``, whose rows are reordered."""
+    by_row = np.ascontiguousarray(vectors.T)
+
+    def statistics(some: NDArray[np.int64]) -> Array:
+        # A few permutations at a time, so that the reordered vectors never leave the cache.
+        step, found = max(_CACHED_NUMBERS // vectors.size, 1), []
+        for start in range(0, len(some), step):
+            moved = by_row.take(some[start : start + step].T, axis=0, mode="clip")
+            products = (variables @ moved.reshape(len(moved), -1)).reshape(-1, *moved.shape[1:])
+            found.append(np.einsum("kbv,kbv->bk", products, products))
+        return np.concatenate(found)
+
+    with single_threaded_blas():
+        null = [
+            part
+            for some in orders
+            for part in thread_map(statistics, np.array_split(some, min(len(some), 4)))
+        ]
+    return permutation.p_value(np.square(variables @ by_row).sum(axis=1), np.concatenate(null))
 
 
 def _test(
@@ -70,14 +96,9 @@ def _test(
             table[columns, 2 * position] = statistic.mean(axis=0)
             table[columns, 2 * position + 1] = statistic.std(axis=0, ddof=min(len(maps) - 1, 1))
         if n_permutations:
-            unit = np.ascontiguousarray(standardised(variables).T)
             part = design if len(rows) == len(design) else design.iloc[rows]
-            null = [
-                sum(np.square(vector.take(orders) @ unit) for vector in vectors)
-                for orders in permutation.permutations(part, scheme, n_permutations, seed)
-            ]
-            observed = np.square(vectors @ unit).sum(axis=0)
-            table[columns, -1] = permutation.p_value(observed, np.concatenate(null))
+            orders = permutation.permutations(part, scheme, n_permutations, seed)
+            table[columns, -1] = _p_values(standardised(variables), vectors, orders)
     headings = [heading for name in names for heading in (name, f"{name}_sd")]
     table = np.column_stack([table, permutation.adjust(table[:, -1])])
     result = pd.DataFrame(table, values.columns.rename("variable"), [*headings, "p", "q"])
@@ -163,7 +184,7 @@ def directional_test(
         axes, extent, _ = np.linalg.svd(tangent - tangent.mean(axis=1, keepdims=True), False)
         basis = (axes * (extent > 1e-9 * extent[:, :1])[:, None]).transpose(0, 2, 1)
         r2 = np.square(basis @ standardised(variables).T).sum(axis=1)
-        return [r2], np.ascontiguousarray(basis.reshape(-1, basis.shape[2]))
+        return [r2], basis.reshape(-1, basis.shape[2])
 
     return _test(maps, values, design, scheme, n_permutations, seed, ["r2"], measure)
 

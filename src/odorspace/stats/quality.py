@@ -64,7 +64,7 @@ def _some_pairs(values: Array, maps: Array) -> list[tuple[float, ...]]:
 
 def _all_pairs(values: Array, maps: Array) -> list[tuple[float, ...]]:
     ones, tiles = np.ones(len(values)), all_tiles(len(values))
-    # A power of two brings any units into single precision's range, and keeps equal distances equal.
+    # A power of two brings any units into single precision's range, and keeps ties exact.
     pairs = Pairs.of_profiles(np.ldexp(values, -np.frexp(np.nanmax(values))[1]), ones, tiles, "f4")
     real = pairs.weights > 0
     known = (pairs.targets >= 0) & real[tiles[:, 0], :, None] & real[tiles[:, 1], None, :]

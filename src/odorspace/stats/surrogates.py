@@ -197,7 +197,7 @@ class Control:
 
     @property
     def outcome(self) -> str:
-        """``fails`` if p > 0.05; else ``mostly built in`` if surrogates give half; else ``survives``."""
+        """``fails`` if p > 0.05, ``mostly built in`` if surrogates give half, or ``survives``."""
         if self.p > ALPHA:
             return "fails"
         return "mostly built in" if self.built_in >= 0.5 else "survives"

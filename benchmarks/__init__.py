@@ -1,0 +1,1 @@
+"""Timings beside peers. These are never tests. Run them with ``python -m benchmarks``."""
