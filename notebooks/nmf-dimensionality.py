@@ -64,13 +64,16 @@ chapter.figure(
 #
 # With clipped test weights the minimum is at rank {glue:text}`als_clipped` for ALS and
 # {glue:text}`hals_clipped` for HALS. With exact non-negative weights it is at {glue:text}`als_exact` and
-# {glue:text}`hals_exact`. A minimum that moves when the clipping is removed is a property of the algorithm, and
+# {glue:text}`hals_exact`. At rank {glue:text}`last_rank`, one and the same HALS basis leaves a test residual of
+# {glue:text}`last_clipped:.2f` with clipped weights and {glue:text}`last_exact:.2f` with exact ones. A minimum that moves when the clipping is removed is a property of the algorithm, and
 # not of the odors.
 
 # %%
 splits = {s: dimensionality.split_half(profiles, ranks, n_splits, s, seed) for s in SOLVER_NAMES}
 lowest = {s: table.groupby("rank").mean().idxmin() for s, table in splits.items()}
-chapter.glue(**{f"{s}_{way}": lowest[s][way] for s in splits for way in ("clipped", "exact")})
+chapter.glue(**{f"{s}_clipped": lowest[s]["clipped"] for s in splits})
+chapter.glue(**{f"{s}_exact": lowest[s]["exact"] for s in splits}, tolerance=8)  # Flat curves.
+chapter.glue(**splits["hals"].loc[ranks[-1]].mean().drop("train").add_prefix("last_"))
 spread = splits["als"].groupby("rank")["clipped"].std()
 chapter.figure(
     draw.split_figure(splits, 25 if on_atlas else None),

@@ -24,7 +24,7 @@ from odorspace.datasets import load
 from odorspace.figures.odors import island_figure
 from odorspace.publishing.chapter import Chapter
 from odorspace.stats.categories import fit_categories, quality_profiles
-from odorspace.stats.consensus import find_islands
+from odorspace.stats.consensus import find_islands, pair_stability
 from odorspace.stats.shuffles import fit_shuffle
 
 chapter = Chapter("nmf-embeddings", globals())
@@ -58,9 +58,11 @@ found, reference = both(fit.model), both(shuffled)
 
 
 def show(kind, labels, names, number):
-    chapter.glue(**{f"{kind}_count": found[kind].count})
-    chapter.glue(**{f"{kind}_silhouette": found[kind].silhouette})
-    chapter.glue(**{f"{kind}_shuffled": reference[kind].silhouette})
+    # t-SNE amplifies rounding, most of all where there are no clusters to find.
+    chapter.glue(**{f"{kind}_count": found[kind].count}, tolerance=1)
+    chapter.glue(**{f"{kind}_unmerged": found[kind].unmerged}, tolerance=3)
+    chapter.glue(**{f"{kind}_silhouette": found[kind].silhouette}, tolerance=0.06)
+    chapter.glue(**{f"{kind}_shuffled": reference[kind].silhouette}, tolerance=0.25)
     chapter.figure(
         island_figure(found[kind], labels, fit.basis.index, reference[kind]),
         f"islands-{kind}s",
@@ -84,12 +86,21 @@ show("descriptor", fit.descriptor_labels, panel.profiles.columns.str.lower(), 7)
 
 # %% [markdown]
 # ## Odors
+#
+# A pair of odors that one run groups is grouped by another run {glue:text}`odor_stability:.0%` of the time, against
+# {glue:text}`shuffled_stability:.0%` in the shuffled table.
 
 # %%
+chapter.glue(odor_stability=pair_stability(fit.model.odor_consensus()))
+chapter.glue(shuffled_stability=pair_stability(shuffled.odor_consensus()))
 show("odor", fit.labels, panel.design.get("name", panel.design["stimulus"]), 8)
 
 # %% [markdown]
 # ## How firm are the counts?
+#
+# A count depends on what is called a cluster. HDBSCAN alone splits some spots that look like one, and finds
+# {glue:text}`descriptor_unmerged` groups of descriptors and {glue:text}`odor_unmerged` of odors. We added the joining of
+# groups that touch after seeing this, so the counts are weak evidence for or against the published ones.
 
 # %%
 rows = {
@@ -109,13 +120,13 @@ chapter.table(
     "The median and range of the count over starts of t-SNE. For the map shown: the count before touching "
     "groups are joined, and the silhouette, which is 1 "
     "for perfectly separate clusters. Published for the atlas: 8 clusters of descriptors and 10 of odors.",
+    tolerance={"clusters": 3, "fewest": 3, "most": 3, "unmerged": 4, "silhouette": 0.25},
 )
 if dataset == "dravnieks":
-    chapter.claim("dravnieks.descriptor_clusters", found["descriptor"].count)
-    chapter.claim("dravnieks.odorant_clusters", found["odor"].count)
-    chapter.claim(
-        "dravnieks.discrete_islands", min(islands.silhouette for islands in found.values())
-    )
+    chapter.claim("dravnieks.descriptor_clusters", found["descriptor"].count, tolerance=1)
+    chapter.claim("dravnieks.odorant_clusters", found["odor"].count, tolerance=1)
+    weakest = min(islands.silhouette for islands in found.values())
+    chapter.claim("dravnieks.discrete_islands", weakest, tolerance=0.06)
 
 # %% [markdown]
 # ## What to try

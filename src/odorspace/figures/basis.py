@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
@@ -25,12 +26,7 @@ def _by_peak(basis: ArrayLike) -> np.ndarray:
 
 def _waterfall(axes: Axes, basis: ArrayLike, colour: str | None = None) -> None:
     for k, vector in enumerate(_by_peak(basis)):
-        axes.plot(
-            0.9 * vector - k,
-            color=colour or style.category_colour(k),
-            lw=0.8,
-            rasterized=colour is not None,
-        )
+        axes.plot(0.9 * vector - k, color=colour or style.category_colour(k), lw=0.8)
     axes.set(xlabel="Descriptor", yticks=[])
     axes.margins(0.01)
     axes.spines["left"].set_visible(False)
@@ -109,11 +105,13 @@ def consensus_figure(models: Mapping[str, ConsensusNMF]) -> Figure:
     top, bottom = figure.subfigures(2, 1, height_ratios=[1, 1.15], squeeze=False).flat
     grid = top.subplots(1, len(models))
     counts, cumulative = bottom.subplots(1, 2)
-    edges = np.linspace(0, 1, 11)
+    edges, shades = np.linspace(0, 1, 11), colormaps["viridis"].resampled(10)
     for axes, colour, (title, model) in zip(grid, _SHUFFLE_COLOURS, models.items(), strict=True):
         matrix = model.descriptor_consensus_
         order = linkage_order(matrix)
-        image = axes.imshow(matrix[np.ix_(order, order)], vmin=0, vmax=1, interpolation="none")
+        image = axes.imshow(
+            matrix[np.ix_(order, order)], shades, vmin=0, vmax=1, interpolation="none"
+        )
         axes.set(xticks=[], yticks=[], xlabel="Descriptors")
         axes.set_title(title, size=9)
         shares = np.histogram(squareform(matrix, checks=False), edges)[0]

@@ -151,7 +151,9 @@ def reconstruction_figure(
             (profiles, "Data", style.PUBLISHED),
             (fit, title, style.DEFAULT_SOLVER),
         ):
-            axes.plot(np.asarray(table)[row], color=colour, lw=0.8, label=label, rasterized=True)
+            axes.plot(
+                np.asarray(table)[row], color=colour, lw=0.8, label=label, rasterized=True, aa=False
+            )
         axes.text(
             0.005, 1, shortened(names.iloc[row], 30), size=8, va="top", transform=axes.transAxes
         )

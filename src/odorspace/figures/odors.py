@@ -52,8 +52,8 @@ def subspace_figure(categories: Categories) -> Figure:
         axes.tick_params(labelsize=6.5, pad=-2)
         axes.view_init(22, 40)
         axes.set_box_aspect(None, zoom=0.9)
-    figure.set_layout_engine("none")  # The automatic layout overlooks the labels of 3-D axes.
-    figure.subplots_adjust(0.05, 0.03, 1, 1, wspace=0.12)
+    # The automatic layout overlooks the labels of 3-D axes.
+    figure.set_layout_engine("constrained", rect=(0.04, 0.03, 0.96, 0.97), wspace=0.1)
     return figure
 
 

@@ -13,12 +13,15 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
-from numba import types
+from llvmlite import ir
+from numba import config, types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, overload, register_model
 
-WIDTH = 32 if binding.get_host_cpu_features().get("avx512f") else 16
+# The features that Numba compiles for also key its cache, so a cached kernel has this width too.
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+WIDTH = 32 if "+avx512f" in _FEATURES else 16
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _MATRIX = types.float32[:, ::1]
 _CACHE_LINE = 64
