@@ -24,7 +24,7 @@ from odorspace.datasets import load
 from odorspace.figures.sectors import null_figure
 from odorspace.publishing.chapter import Chapter
 from odorspace.publishing.markup import listing
-from odorspace.stats.categories import quality_profiles
+from odorspace.stats.categories import quality_profiles, sample_size
 from odorspace.stats.category_controls import category_test, hardest
 from odorspace.stats.planted import planted_trials
 
@@ -82,9 +82,7 @@ verdicts = {
     "mostly built in": f"The excess is real but modest: those surrogates give {nearest['built_in']:.0%} of the rise above equal weights.",
     "survives": f"The excess is large: those surrogates give only {nearest['built_in']:.0%} of the rise above equal weights.",
 }
-chapter.glue(
-    sizes=listing(f"{len(panels[p.name]):,} of the {len(p):,} {p.name} stimuli" for p in whole)
-)
+chapter.glue(sizes=listing(sample_size(panels[p.name], p) for p in whole))
 chapter.glue(name=name, n_surrogates=n_surrogates, purity=nearest["observed"])
 chapter.glue(null_purity=nearest["mean"], p=nearest["p"])
 chapter.glue(verdict=verdicts[nearest["outcome"]])

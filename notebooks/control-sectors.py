@@ -3,7 +3,8 @@
 #
 # **Do the two papers describe one structure?** On the disk of the {glue:text}`name` data, NMF categories account
 # for {glue:text}`separation:.0%` of the variance in direction, against {glue:text}`null_separation:.0%` in the
-# nearest surrogates (p = {glue:text}`separation_p:.3f`). An odor's purity correlates with its radius at
+# nearest surrogates (p = {glue:text}`separation_p:.3f`), and {glue:text}`at_home:.0%` of odors point nearest to their own category.
+# An odor's purity correlates with its radius at
 # {glue:text}`purity_r:z.2f`, against {glue:text}`null_purity_r:z.2f` (p = {glue:text}`purity_r_p:.3f`).
 
 # %% tags=["parameters"]
@@ -28,7 +29,7 @@ from odorspace.datasets import load
 from odorspace.figures.sectors import cover_figure, disks_figure, null_figure, purity_figure
 from odorspace.publishing.chapter import Chapter
 from odorspace.publishing.markup import listing, p_text
-from odorspace.stats.categories import fit_categories, quality_profiles
+from odorspace.stats.categories import fit_categories, quality_profiles, sample_size
 from odorspace.stats.category_controls import hardest
 from odorspace.stats.sectors import match_by_words, sector_test, sectors
 
@@ -56,7 +57,7 @@ name, *others = maps
 points, fit = maps[name]
 chapter.glue(
     name=name,
-    sizes=listing(f"{len(panels[p.name]):,} of the {len(p):,} {p.name} stimuli" for p in whole),
+    sizes=listing(sample_size(panels[p.name], p) for p in whole),
 )
 chapter.figure(
     cover_figure(
@@ -95,7 +96,7 @@ if others:
     )
 
 # %% [markdown]
-# ## More than two fits of one table must share?
+# ## Do they agree more than they must?
 #
 # Both models are fitted to the same ratings, so they agree in part on any table, and permuting the categories
 # would be too easy a test. Instead we put {glue:text}`n_surrogates` [surrogates](control-categories.ipynb) of each kind

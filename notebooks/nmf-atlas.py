@@ -83,8 +83,8 @@ for copy in ("corrected", "raw"):
 chapter.table(
     scores.rename(SOLVER_NAMES).rename_axis(["measure", "copy", "solver"]),
     "atlas-corrections",
-    "Agreement with the paper, with and without the corrections. Published: 100 descriptors in Table 1, "
-    "65 odors of Table 2 that can be matched by name, and a median angle of 72.9° between basis vectors.",
+    "Agreement with the paper, with and without the corrections. Published: 100 descriptors in its Table 1, "
+    "65 odors of its Table 2 that can be matched by name, and a median angle of 72.9° between basis vectors.",
     formats={"median angle": ".1f"},
 )
 

@@ -47,7 +47,7 @@ chapter.figure(
 chapter.figure(
     spectra_figure(basis),
     "basis-spectra",
-    "The whole vectors (Figures 2B and 2C). A sparse vector has a few spikes on a flat floor, and falls "
+    "The whole vectors (the paper's Figures 2B and 2C). A sparse vector has a few spikes on a flat floor, and falls "
     "steeply when sorted.",
     alt="Each basis vector as a line over all descriptors, and the same values sorted",
 )
@@ -66,7 +66,7 @@ chapter.claim("dravnieks.top_descriptors", table["shared"].sum())
 chapter.table(
     table,
     "basis-table-one",
-    "Our ten leading descriptors of each vector, in order (Table 1). A star marks one that the published list "
+    "Our ten leading descriptors of each vector, in order (the paper's Table 1). A star marks one that the published list "
     "lacks, and the last column gives the published ones that ours lacks.",
 )
 
@@ -82,7 +82,7 @@ chapter.claim("dravnieks.basis_angle", median_angle(basis))
 chapter.figure(
     angle_figure(basis, published=72.9),
     "basis-angles",
-    "Angles between basis vectors (Figure 5). Darker cells off the diagonal are pairs that share descriptors.",
+    "Angles between basis vectors (the paper's Figure 5). Darker cells off the diagonal are pairs that share descriptors.",
     alt="A histogram and a matrix of the angles between basis vectors",
 )
 

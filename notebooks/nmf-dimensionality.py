@@ -3,8 +3,8 @@
 #
 # **How many basis vectors do the {glue:text}`name` data support?** By the criterion of
 # {cite:t}`castro2013`, one more stops paying at rank {glue:text}`cutoff` (published for the atlas: 10), and
-# predicting hidden cells, which the paper does not do, chooses {glue:text}`survey_rank`. The test
-# residual is lowest at rank {glue:text}`als_clipped` (published: 25), or at {glue:text}`hals_exact`
+# predicting hidden cells, which the paper does not do, chooses {glue:text}`survey_rank`. Of ranks 1 to
+# {glue:text}`last_rank`, the test residual is lowest at rank {glue:text}`als_clipped` (published: 25), or at {glue:text}`hals_exact`
 # when both the basis and the test weights are solved exactly.
 
 # %% tags=["parameters"]
@@ -78,7 +78,7 @@ spread = splits["als"].groupby("rank")["clipped"].std()
 chapter.figure(
     draw.split_figure(splits, 25 if on_atlas else None),
     "rank-splits",
-    f"Residuals over {n_splits} divisions into halves, as means with one standard deviation (Figure 1B). The "
+    f"Residuals over {n_splits} divisions into halves, as means with one standard deviation (the paper's Figure 1B). The "
     "dot is the minimum for clipped weights. Compare the two test curves of a panel: they share one basis.",
     alt="Training and test residuals against rank for two solvers",
 )
@@ -115,7 +115,7 @@ chapter.figure(
     draw.variance_figure(curves, pca, cutoff),
     "rank-variance",
     f"Unexplained variance (median of {runs}) and its fall with each added dimension, on a log scale "
-    "(Figures 1C and 1D). The vertical line is where ALS first meets the full shuffle.",
+    "(the paper's Figures 1C and 1D). The vertical line is where ALS first meets the full shuffle.",
     alt="Unexplained variance and gain per dimension against rank for NMF, PCA and shuffled PCA",
 )
 chapter.table(
@@ -127,7 +127,7 @@ chapter.table(
 chapter.figure(
     draw.cumulative_figure(curves, pca),
     "rank-cumulative",
-    "Variance explained (Figure S1). Bands run from the worst run to the best, and the gap below PCA is the "
+    "Variance explained (the paper's Figure S1). Bands run from the worst run to the best, and the gap below PCA is the "
     "price of non-negativity, of the solver, and of the mean profile, which PCA gets for nothing.",
     alt="Cumulative variance explained by PCA and two NMF solvers",
 )
@@ -146,7 +146,7 @@ chapter.glue(dip=dips.max(), dip_ranks=listing(dips.index[dips >= 0.01]))
 chapter.figure(
     draw.cophenetic_figure(curves),
     "rank-cophenetic",
-    f"Cophenetic correlation of the consensus of {runs} (Figure S2). Mind the vertical scale.",
+    f"Cophenetic correlation of the consensus of {runs} (the paper's Figure S2). Mind the vertical scale.",
     alt="Cophenetic correlation against rank for descriptors and for odors",
 )
 
@@ -154,7 +154,8 @@ chapter.figure(
 # ## Predicting hidden cells
 #
 # A sharper test hides a tenth of the cells and predicts them, so that a needless dimension does harm. We take
-# {glue:text}`rule`, which is {glue:text}`survey_rank`. This is the survey that `odorspace analyze` runs on your
+# {glue:text}`rule`, which is {glue:text}`survey_rank`. Where the curve is flat, another `seed` can move that by a few ranks.
+# This is the survey that `odorspace analyze` runs on your
 # own panel.
 
 # %%
@@ -182,7 +183,7 @@ chapter.figure(
     ),
     "rank-reconstruction",
     "The table and its approximations on one square-root colour scale, and odors 70 to 74 in detail "
-    "(Figure S3). Look for peaks that the fit misses: they are qualities that few odors share.",
+    "(the paper's Figure S3). Look for peaks that the fit misses: they are qualities that few odors share.",
     alt="Heat maps of the data and two fits, and five profiles with their fitted curves",
 )
 

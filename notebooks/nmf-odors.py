@@ -56,14 +56,14 @@ chapter.figure(
 chapter.figure(
     subspace_figure(fit),
     "odors-subspaces",
-    "Odors in three dimensions at a time (Figures 6B and S4). Coloured odors peak in one of the three, and "
+    "Odors in three dimensions at a time (the paper's Figures 6B and S4). Coloured odors peak in one of the three, and "
     "lie along its axis if they are pure. Grey odors peak elsewhere.",
     alt="Three-dimensional scatter plots of odor weights",
 )
 chapter.figure(
     star_figure(fit, names),
     "odors-stars",
-    "Weights at unit length, wrapped round a circle (Figure S4). The three examples are picked by purity and "
+    "Weights at unit length, wrapped round a circle (the paper's Figure S4). The three examples are picked by purity and "
     "have the same spokes as the large plot, which shows all odors in the colours of their categories.",
     alt="Star plots of three odors and of all odors together",
 )
@@ -83,7 +83,7 @@ marks = listed["agrees"].map({True: " ✓", False: " ✗"}).reindex(names.index,
 chapter.table(
     pd.DataFrame({"odors": sizes, "members": fit.members(names + marks).str.join("; ")}),
     "odors-members",
-    "Every category's odors, purest first, under their names in the data file (Table 2). ✓ is in the "
+    "Every category's odors, purest first, under their names in the data file (the paper's Table 2). ✓ is in the "
     "published cluster, ✗ is published in another, and the rest could not be checked.",
 )
 
@@ -91,7 +91,7 @@ chapter.table(
 chapter.figure(
     molecule_figure(fit, panel.design, sorted({min(k, rank) - 1 for k in drawn})),
     "odors-molecules",
-    "The purest molecules of some categories (Figure 6C, which draws the second and seventh). Like the paper, "
+    "The purest molecules of some categories (the paper's Figure 6C, which draws the second and seventh). Like the paper, "
     "we make no test of their likeness.",
     alt="Chemical structures, one row for each category",
 )

@@ -52,7 +52,7 @@ if dataset == "dravnieks":
 chapter.figure(
     rank_two_figure(fit, np.sign(r) * scores),
     "two-odors",
-    "Odors by their two weights, coloured by the larger (Figure S5B), and the difference of the weights against "
+    "Odors by their two weights, coloured by the larger (the paper's Figure S5B), and the difference of the weights against "
     "the first principal component, whose sign is arbitrary.",
     alt="Two scatter plots of odors at rank two",
 )

@@ -74,7 +74,9 @@ for solver, fits in models.items():
         **{f"{solver}_decided": decided["Data"], f"{solver}_shuffled": decided.drop("Data").max()}
     )
     which = (
-        "by the paper's algorithm (Figure 4)" if solver == "als" else "by the solver that converges"
+        "by the paper's algorithm (the paper's Figure 4)"
+        if solver == "als"
+        else "by the solver that converges"
     )
     chapter.figure(
         consensus_figure(fits),

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from odorspace.figures import style
 from odorspace.figures.categories import rank_axis, shortened
@@ -79,6 +80,7 @@ def variance_figure(curves: Mapping[str, pd.DataFrame], pca: pd.DataFrame, cutof
         right.plot(gains(values).loc[: max(20, cutoff + 5)], dashes, color=colour, lw=1.2)
     right.axvline(cutoff, color=style.OURS, lw=0.7, ls=":")
     right.set_yscale("log", nonpositive="mask")
+    right.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     right.yaxis.set_major_formatter("{x:g}")
     right.yaxis.set_minor_formatter("")
     rank_axis(left, "Share of variance", "Left unexplained")
@@ -152,7 +154,7 @@ def reconstruction_figure(
             (fit, title, style.DEFAULT_SOLVER),
         ):
             axes.plot(
-                np.asarray(table)[row], color=colour, lw=0.8, label=label, rasterized=True, aa=False
+                np.asarray(table)[row], color=colour, lw=0.5, label=label, rasterized=True, aa=False
             )
         axes.text(
             0.005, 1, shortened(names.iloc[row], 30), size=8, va="top", transform=axes.transAxes

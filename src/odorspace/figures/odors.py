@@ -97,11 +97,12 @@ def molecule_figure(
             axes.set(xticks=[], yticks=[], frame_on=False)
         row[0].set_ylabel(members.index[k], color=style.category_colour(k), weight="bold")
         for axes, name, smiles in zip(row, known["name"], known["smiles"], strict=False):
-            canvas = rdMolDraw2D.MolDraw2DCairo(300, 220)
-            canvas.drawOptions().fixedBondLength = 34
+            canvas = rdMolDraw2D.MolDraw2DCairo(450, 330)
+            canvas.drawOptions().fixedBondLength = 50
+            canvas.drawOptions().bondLineWidth = 3
             canvas.DrawMolecule(Chem.MolFromSmiles(smiles))
             canvas.FinishDrawing()
-            axes.imshow(imread(io.BytesIO(canvas.GetDrawingText())), interpolation="none")
+            axes.imshow(imread(io.BytesIO(canvas.GetDrawingText())), interpolation="lanczos")
             axes.set_xlabel(shortened(name, 22), size=7.5)
     return figure
 

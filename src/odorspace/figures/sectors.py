@@ -168,7 +168,8 @@ def _name_sectors(
 
 def cover_figure(points: np.ndarray, categories: Categories, title: str) -> Figure:
     """Odors on the disk in the colours of their categories, with each category's sector named."""
-    figure, axes = style.subplots(height=6.35)
+    figure = Figure(figsize=(style.PAGE_WIDTH, 6.5), layout="none")
+    axes = figure.add_axes((0, 0.05, 1, 0.87))
     _wash(axes, points[categories.labels >= 0], categories.labels[categories.labels >= 0])
     scale = 170 * min(1, np.sqrt(150 / len(points)))
     table, edge = _categories_on_disk(axes, points, categories, scale)
@@ -179,9 +180,9 @@ def cover_figure(points: np.ndarray, categories: Categories, title: str) -> Figu
         texts.append((shortened(head, 14), ", ".join(others[:2])))
     _name_sectors(axes, table, edge, texts, 0.17, 11)
     axes.set(xlim=(-1.62, 1.62), ylim=(-1.25, 1.33))
-    figure.suptitle(title, size=12.5, weight="bold")
+    figure.suptitle(title, y=0.985, size=12.5, weight="bold")
     guide = "Odors described alike lie close. Colours come from a separate model of the same words."
-    axes.set_title(guide, loc="center", size=8.5, color="#555555")
+    figure.text(0.5, 0.927, guide, ha="center", size=8.5, color="#555555")
     handles = [
         axes.scatter([], [], scale * share**1.5, color="#777777", lw=0) for share in (0.3, 0.9)
     ]
@@ -194,7 +195,7 @@ def cover_figure(points: np.ndarray, categories: Categories, title: str) -> Figu
         "Equal steps from the centre",
     ]
     figure.legend(
-        handles, meanings, loc="outside lower center", ncols=4, columnspacing=1.4, handletextpad=0.5
+        handles, meanings, loc="lower center", ncols=4, columnspacing=1.4, handletextpad=0.5
     )
     return figure
 

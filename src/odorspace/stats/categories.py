@@ -33,6 +33,12 @@ def quality_profiles(panel: Panel, max_rows: int | None = None, seed: int = 0) -
     return ready.select((profiles > 0).any(axis=1))
 
 
+def sample_size(sample: Panel, whole: Panel) -> str:
+    """How much of a dataset was used, in words."""
+    share = "all" if len(sample) == len(whole) else f"a random {len(sample):,} of the"
+    return f"{share} {len(whole):,} {whole.name} stimuli"
+
+
 @dataclass(frozen=True)
 class Categories:
     """The chosen run of a fitted ``model``, with named components.
