@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
@@ -168,7 +169,8 @@ def _name_sectors(
 
 def cover_figure(points: np.ndarray, categories: Categories, title: str) -> Figure:
     """Odors on the disk in the colours of their categories, with each category's sector named."""
-    figure = Figure(figsize=(style.PAGE_WIDTH, 6.5), layout="none")
+    figure = Figure(figsize=(style.PAGE_WIDTH, 6.5))
+    figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0.05, 1, 0.87))
     _wash(axes, points[categories.labels >= 0], categories.labels[categories.labels >= 0])
     scale = 170 * min(1, np.sqrt(150 / len(points)))
@@ -183,7 +185,7 @@ def cover_figure(points: np.ndarray, categories: Categories, title: str) -> Figu
     figure.suptitle(title, y=0.985, size=12.5, weight="bold")
     guide = "Odors described alike lie close. Colours come from a separate model of the same words."
     figure.text(0.5, 0.927, guide, ha="center", size=8.5, color="#555555")
-    handles = [
+    handles: list[Artist] = [
         axes.scatter([], [], scale * share**1.5, color="#777777", lw=0) for share in (0.3, 0.9)
     ]
     handles.append(axes.plot([], [], color="#777777", lw=4, solid_capstyle="butt")[0])
