@@ -134,7 +134,7 @@ if "Dravnieks" in tests:
     chapter.control("dravnieks.basis_angle", table.loc[("Dravnieks", "angle"), "outcome"])
 
 # %% [markdown]
-# Passing this test means that odors crowd towards the axes. It does not mean that there are gaps between them, and
+# Passing the purity test means that odors crowd towards the axes. It does not mean that there are gaps between them, and
 # an atlas whose odorants were picked as good examples of their kinds could pass it too.
 #
 # ## What to try

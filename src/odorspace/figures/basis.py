@@ -114,7 +114,7 @@ def consensus_figure(models: Mapping[str, ConsensusNMF]) -> Figure:
         )
         axes.set(xticks=[], yticks=[], xlabel="Descriptors")
         axes.set_title(title, size=9)
-        shares = np.histogram(squareform(matrix, checks=False), edges)[0]
+        shares = np.histogram(squareform(matrix, checks=False).round(9), edges.round(9))[0]
         shares = shares / shares.sum()
         counts.plot(edges[1:] - 0.05, shares, "o-", color=colour, ms=3, lw=1.2)
         cumulative.plot(edges[1:], shares.cumsum(), color=colour, lw=1.2, label=title)
