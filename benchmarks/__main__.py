@@ -1,4 +1,4 @@
-"""Run every benchmark, print the results, and save them as JSON. Keep the machine otherwise idle."""
+"""Run every benchmark, print the results, and save them as JSON. Keep the machine idle."""
 
 import argparse
 import json

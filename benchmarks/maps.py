@@ -1,4 +1,4 @@
-"""The map beside scikit-learn's MDS and the plain recipe, at scale, and near the machine's limits."""
+"""The map beside scikit-learn's MDS and the plain recipe, at scale, and beside the hardware."""
 
 import warnings
 from unittest.mock import patch

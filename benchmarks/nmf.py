@@ -5,15 +5,14 @@ scikit-learn runs in one warm worker process for each core, which is its fastest
 with its default solver and tolerance and the paper's limit of 1,000 iterations.
 """
 
-import time
 import warnings
 
 import numba
 import numpy as np
-import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.decomposition import NMF
 
+from benchmarks.common import race, timed
 from odorspace import ConsensusNMF
 from odorspace.datasets import load_dravnieks, load_gslf, load_keller
 from odorspace.models.runs import consensus
@@ -40,16 +39,6 @@ def ours(table, rank, n_runs):
         return np.median(ConsensusNMF(rank, n_runs=n_runs).fit(table).run_residuals_)
 
 
-def timed(function, *args):
-    """The best of three times, or one time if that is over two seconds; and the result."""
-    times = []
-    while len(times) < 3 and sum(times) < 2:
-        start = time.perf_counter()
-        result = function(*args)
-        times.append(time.perf_counter() - start)
-    return min(times), float(result)
-
-
 def cases():
     """Name, table, rank, runs and the target ratio."""
     atlas = load_dravnieks().profiles
@@ -62,31 +51,13 @@ def cases():
     yield "planted, 100,000 x 50", planted + rng.random(planted.shape), 10, 4, None
 
 
-def measure() -> list[dict]:
+def races():
     """One row for each case, with both times and both median residuals."""
-    rows = []
     with Parallel(numba.config.NUMBA_NUM_THREADS) as workers:
         warm_up = np.random.default_rng(0).random((40, 30))
         ours(warm_up, 3, 64), peer(warm_up, 3, 64, workers)
         for name, profiles, rank, n_runs, target in cases():
             table = np.ascontiguousarray(profiles, dtype=float)
-            ours_s, ours_quality = timed(ours, table, rank, n_runs)
-            peer_s, peer_quality = timed(peer, table, rank, n_runs, workers)
-            rows.append(
-                {
-                    "work": f"{n_runs} NMF runs with consensus, {name}, rank {rank}",
-                    "peer": "scikit-learn NMF",
-                    "ours_s": ours_s,
-                    "peer_s": peer_s,
-                    "ours_quality": ours_quality,
-                    "peer_quality": peer_quality,
-                    "quality": "median RMS residual",
-                    "target": target,
-                }
-            )
-    return rows
-
-
-if __name__ == "__main__":
-    results = pd.DataFrame(measure())
-    print(results.assign(ratio=results["peer_s"] / results["ours_s"]).to_string())
+            sides = timed(ours, table, rank, n_runs), timed(peer, table, rank, n_runs, workers)
+            work = f"{n_runs} NMF runs with consensus, {name}, rank {rank}"
+            yield race(work, "scikit-learn NMF", "median RMS residual", target, *sides)

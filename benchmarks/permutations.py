@@ -1,7 +1,7 @@
 """The radial and directional tests beside ``scipy.stats.permutation_test``.
 
-Both sides test Sagar's 15 descriptors on ten maps with 1,000 free permutations, the only scheme that
-SciPy has. SciPy runs twice: with a vectorised statistic written from library calls, as a user would
+Both sides test Sagar's 15 descriptors on ten maps with 1,000 free permutations, the only scheme
+that SciPy has. SciPy runs twice: with a vectorised statistic made of library calls, as a user would
 write it, and with the matrix products that odorspace itself uses.
 """
 

@@ -39,6 +39,7 @@ def test_parameters_are_explained_and_default_to_the_papers(name):
     source = NOTEBOOKS / f"{name}.py"
     declared = parameters.declared(source)
     assert declared and all(parameter.meaning for parameter in declared.values())
+    assert all(p.bounds for p in declared.values() if type(p.default) in (int, float))
     assert parameters.resolve(source, {}) == {key: p.default for key, p in declared.items()}
     assert parameters.resolve(source, {}, "quick").keys() == declared.keys()
 

@@ -106,7 +106,7 @@ def rim_labels(
     for side in (1, -1):
         members = np.flatnonzero((np.cos(angles) >= 0) == (side == 1))
         members = members[np.argsort(np.sin(angles[members]))]
-        heights = _spread(1.08 * np.sin(angles[members]), gap, axes.get_ylim()[1] - gap / 2)
+        heights = spread_out(1.08 * np.sin(angles[members]), gap, axes.get_ylim()[1] - gap / 2)
         for member, height in zip(members.tolist(), heights, strict=True):
             colour = colours[member] if len(colours) else "#222222"
             across = side * max(np.sqrt(max(1.12**2 - height**2, 0)), 0.3)
@@ -118,7 +118,7 @@ def rim_labels(
             )  # fmt: skip
 
 
-def _spread(wanted: Array, gap: float, limit: float) -> Array:
+def spread_out(wanted: Array, gap: float, limit: float) -> Array:
     """The rising positions nearest to ``wanted`` that are ``gap`` apart and within ``limit``."""
     if not len(wanted):
         return wanted

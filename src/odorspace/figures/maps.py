@@ -117,8 +117,8 @@ def surrogate_strips(
         axes.scatter(null[kind], row + jitter, 7, style.SURROGATE, linewidths=0, rasterized=True)
     axes.axvline(observed, color=style.DEFAULT_SOLVER)
     axes.annotate(
-        "data", (observed, 1), (0, 2), xycoords=("data", "axes fraction"), textcoords="offset points",
-        color=style.DEFAULT_SOLVER, ha="center", size=8,
+        "data", (observed, 1), (0, 2), xycoords=("data", "axes fraction"),
+        textcoords="offset points", color=style.DEFAULT_SOLVER, ha="center", size=8,
     )  # fmt: skip
     axes.set_yticks(range(null.shape[1]), null.columns)
     axes.set(xlabel=label, ylim=(null.shape[1] - 0.5, -0.5))

@@ -141,7 +141,7 @@ def _name_sectors(
         members = np.flatnonzero((np.cos(angles) >= 0) == (side == 1))
         members = members[np.argsort(np.sin(angles[members]))]
         for k, y in zip(
-            members, disk._spread(reach * np.sin(angles[members]), gap, reach), strict=True
+            members, disk.spread_out(reach * np.sin(angles[members]), gap, reach), strict=True
         ):
             x = side * max(np.sqrt(max(reach**2 - y**2, 0)), 0.12)
             colour, (name, detail) = style.category_colour(table["label"].iloc[k]), texts[k]

@@ -14,7 +14,7 @@ from numba.extending import overload
 from numpy.typing import NDArray
 
 LEFT_OUT = -1.0
-LANES = 16
+LANES = 32
 
 _OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy"}
 _kernel = numba.njit(cache=True, nogil=True, **_OPTIONS)

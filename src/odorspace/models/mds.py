@@ -55,7 +55,8 @@ class HyperbolicMDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         With ``"precomputed"`` the input is a square matrix of distances.
     n_init : int
         The number of starts. L-BFGS begins with the principal components, and perturbs them for
-        further starts. The recipe's starts are all random.
+        further starts, which now and then help a table of a few dozen rows. The recipe's starts
+        are all random.
     max_iter : int
         The most iterations of L-BFGS, or the number of epochs of the recipe.
     tol : float

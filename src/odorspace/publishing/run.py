@@ -7,7 +7,9 @@ from typing import Any
 
 from odorspace.errors import InputError
 from odorspace.publishing import execute, folders, page, parameters, results, schedule
-from odorspace.publishing.sources import IS_CHECKOUT, chapter_names, chapter_source
+from odorspace.publishing.sources import IS_CHECKOUT, ROOT, chapter_names, chapter_source
+
+README_COVER = ROOT / "book" / "cover.svg"
 
 
 def run(
@@ -43,9 +45,12 @@ def refresh(chapters: list[str]) -> None:
             environment = {"ODORSPACE_REFRESH": "1", "ODORSPACE_FITS": fits}
             notebook = execute.execute(sources[name], {}, environment)
             for output in results.outputs(notebook):
+                about = results.label(output)
                 # An explorer holds a whole dataset, which the project may not distribute.
-                if results.label(output).get("kind") == "embed":
+                if about.get("kind") == "embed":
                     del output["data"]["text/html"]
+                if (about.get("kind"), about.get("name")) == ("figure", "cover"):
+                    folders.write_whole(README_COVER, output["data"]["image/svg+xml"])
             for cell in notebook["cells"]:
                 if "outputs" in cell:
                     cell["outputs"] = [o for o in cell["outputs"] if o.get("name") != "stderr"]

@@ -51,13 +51,14 @@ def curvature_profile(
             pairs = targets.pairs(rows, np.ones(n_rows), all_tiles(n_rows), scale, dtype)
             guesses = targets.starts(rows, max(dimensions), scale)
             for dimension in dimensions:
-                # Strongly curved fits have poor local minima, which the last fit leads past.
-                starts = [g[:, :dimension] for g in guesses] + [
-                    scale * g for g in gentler[dimension]
+                fresh = lbfgs.best_start(pairs, [guess[:, :dimension] for guess in guesses])
+                fresh = fresh + rng.normal(0, 1e-3 * scale * targets.rms, fresh.shape)
+                # Strongly curved fits have many local minima, and neither start always wins.
+                ends = [
+                    lbfgs.descend(pairs, start, scale * targets.rms, _TOLERANCE, _MOST_ITERATIONS)
+                    for start in (fresh, *(scale * last for last in gentler[dimension]))
                 ]
-                start = lbfgs.best_start(pairs, starts)
-                start = start + rng.normal(0, 1e-3 * scale * targets.rms, start.shape)
-                end = lbfgs.descend(pairs, start, scale * targets.rms, _TOLERANCE, _MOST_ITERATIONS)
+                end = min(ends, key=lambda descent: descent.loss)
                 gentler[dimension] = [2 * geometry.log0(geometry.centre(end.points)) / scale]
                 mapped = geometry.distance(end.points[:, None], end.points) / scale
                 error = np.sqrt(np.nanmean((mapped - distances)[hidden] ** 2)) / targets.rms
