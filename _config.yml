@@ -40,7 +40,7 @@ sphinx:
     napoleon_use_rtype: false
     napoleon_use_ivar: true
     # Type names in docstrings are prose: there is no index of other libraries to link them to.
-    nitpick_ignore_regex: [["py:(class|obj)", ".*"]]
+    nitpick_ignore_regex: [["py:(class|obj|exc)", ".*"]]
     myst_heading_anchors: 2
     nb_code_prompt_show: Show code
     nb_code_prompt_hide: Hide code

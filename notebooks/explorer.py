@@ -20,7 +20,7 @@ datasets = [
     "keller",
 ]  # The datasets to show. {dravnieks, sagar, gslf, keller}
 n_categories = 10  # NMF categories, but at most one for every three descriptors. [2..10]
-n_starts = 10  # Random starts of each NMF. [2..250]
+n_starts = 30  # Random starts of each NMF. [2..250]
 max_profiles = 5000  # A larger dataset is mapped from a random sample of this size. [100..6000]
 seed = 0  # Fixes the sample, the maps and the categories. [0..1000000]
 
@@ -29,7 +29,7 @@ from odorspace import HyperbolicMDS
 from odorspace.datasets import load
 from odorspace.figures.explorer import explorer_page
 from odorspace.publishing.chapter import Chapter
-from odorspace.stats.overview import MAX_NMF_ROWS, fit_categories
+from odorspace.stats.overview import MAX_NMF_ROWS, panel_categories
 
 chapter = Chapter("explorer", globals())
 ABOUT = {
@@ -45,7 +45,7 @@ for name in datasets:
     panel = whole.sample(max_profiles, seed)
     disk = HyperbolicMDS(random_state=seed).fit(panel.profiles)
     rank = min(n_categories, panel.profiles.shape[1] // 3)
-    categories = fit_categories(panel, rank, n_starts, seed)
+    categories = panel_categories(panel, rank, n_starts, seed)
     chapter.glue(**{f"{name}_stress": disk.stress_ * disk.scale_**2})
     chapter.glue(**{f"{name}_explained": categories.explained})
     chapter.say(
@@ -59,7 +59,7 @@ for name in datasets:
             else "."
         )
     )
-    page = explorer_page(panel, disk.embedding_, categories.labels, categories.names)
+    page = explorer_page(panel, disk.embedding_, categories.labels, list(categories.basis.index))
     chapter.embed(page, f"explorer-{name}", title=f"{panel.name} on an interactive disk")
 
 # %% [markdown]

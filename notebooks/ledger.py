@@ -2,8 +2,8 @@
 # # The ledger
 #
 # **Which claims reproduce, and which survive a control?** Of the papers' {glue:text}`n_numbers`
-# published values, {glue:text}`numbers_reproduced` are reproduced, {glue:text}`numbers_close` are close
-# and {glue:text}`numbers_missed` are not reproduced. Of {glue:text}`n_statements` qualitative claims,
+# published values, we mark {glue:text}`numbers_reproduced` as reproduced, {glue:text}`numbers_close` as close
+# and {glue:text}`numbers_missed` as not reproduced. Of {glue:text}`n_statements` qualitative claims,
 # {glue:text}`statements_reproduced` are reproduced.
 
 # %% tags=["parameters"]

@@ -26,7 +26,6 @@ from odorspace.figures.categories import survey_figure
 from odorspace.publishing.chapter import Chapter
 from odorspace.publishing.markup import listing
 from odorspace.stats import dimensionality
-from odorspace.stats.basis import explained_variance
 from odorspace.stats.categories import SOLVER_NAMES, fit_categories, quality_profiles
 from odorspace.stats.ranks import RULE, choose_rank, rank_survey
 
@@ -105,10 +104,7 @@ cutoffs = pd.DataFrame(
     }
 ).rename_axis("method")
 cutoff = cutoffs.iloc[0, 0]
-explained, pca_explained = (
-    explained_variance(profiles, fit.model.residual_),
-    1 - pca.loc[rank, "data"],
-)
+explained, pca_explained = fit.explained, 1 - pca.loc[rank, "data"]
 chapter.glue(cutoff=cutoff, explained=explained, pca_explained=pca_explained)
 
 chapter.figure(

@@ -6,7 +6,7 @@
 # To get it for your data, name the file and the columns that are not descriptors:
 #
 # ```
-# odorspace analyze wines.csv --stimulus Wine --subject Judge --ignore Order --out wines
+# odorspace analyze wines.csv --stimulus Wine --subject Judge --out wines
 # ```
 #
 # [The guide](../book/guide/own-panel.md) lists the layouts, the options and the files written.
@@ -291,7 +291,7 @@ with report.part("ranks"):
 
 # %%
 shown_rank = rank or min(max(supported, 2), *panel.profiles.shape)
-categories = overview.fit_categories(panel, shown_rank, n_runs, seed)
+categories = overview.panel_categories(panel, shown_rank, n_runs, seed)
 report.record(rank=shown_rank, explained_variance=categories.explained)
 chapter.say(
     f"At rank {shown_rank}, {'as requested, ' * bool(rank)}the best of {n_runs} runs keeps "
@@ -320,7 +320,7 @@ chapter.figure(
 # of the legend to see it alone, and scroll or press + to zoom.
 
 # %%
-page = explorer_page(panel, points, categories.labels, categories.names)
+page = explorer_page(panel, points, categories.labels, list(categories.basis.index))
 chapter.embed(page, "own-explorer", title="The panel on an interactive disk")
 report.write(disk, categories)
 

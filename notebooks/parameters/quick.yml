@@ -10,3 +10,4 @@ n_tables: 2
 n_points: 100
 n_each: 1
 max_trials: 2000
+held_out: [fruity, meaty]

@@ -22,7 +22,8 @@ def load_dravnieks(measure: str = "use", *, corrected: bool = True) -> Panel:
         The percentage of panellists who used a descriptor, which Castro et al. analyse, or the
         atlas's percent applicability, which also weighs their scores.
     corrected : bool
-        Whether to apply :func:`errata`. The corrections are inferred from the files themselves
+        Whether to apply :func:`~odorspace.datasets.dravnieks.errata`. The corrections are inferred
+        from the files themselves
         and were not checked against the printed atlas.
 
     Returns

@@ -31,7 +31,7 @@ def surrogates_figure(tests: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]]) ->
 def origin_figure(origins: Array, correlations: Array, seeds: pd.DataFrame) -> Figure:
     """The correlation for each choice of origin, and each seed's before and after centring."""
     figure, (left, right) = style.subplots(1, 2, height=3.1, width_ratios=[1.5, 1])
-    disk.frame(left, "wherever the origin is put")
+    disk.frame(left, "Wherever the origin is put")
     levels = np.linspace(-1, 1, 21)
     filled = left.contourf(*origins.T, correlations.T, levels, cmap="RdBu_r")
     filled.set_rasterized(True)
@@ -42,7 +42,7 @@ def origin_figure(origins: Array, correlations: Array, seeds: pd.DataFrame) -> F
     bar.outline.set_visible(False)
     right.plot(seeds.columns, seeds.T.to_numpy(), "o-", color=style.OURS, alpha=0.6, linewidth=0.8)
     right.set(ylabel=RADIAL_LABEL, xlim=(-0.35, 1.35))
-    right.set_title("each seed of the recipe", loc="center")
+    right.set_title("Each seed of the recipe", loc="center")
     return figure
 
 
@@ -71,9 +71,9 @@ def curvature_figure(profiles: Mapping[str, pd.DataFrame]) -> Figure:
         _curves(above, profile, "error")
         _curves(below, profile, "neighbours")
         above.set_title(name, loc="center")
-    grid[0, 0].set(ylabel="held-out error", ylim=(0, None))
-    grid[1, 0].set(ylabel="neighbours kept", ylim=(0, 1.02))
-    figure.supxlabel("spread: RMS distance in radii of curvature", size=9)
+    grid[0, 0].set(ylabel="Held-out error", ylim=(0, None))
+    grid[1, 0].set(ylabel="Neighbours kept", ylim=(0, 1.02))
+    figure.supxlabel("Spread: RMS distance in radii of curvature", size=9)
     handles = [
         Line2D(
             [],
@@ -94,14 +94,16 @@ def subjects_figure(people: pd.DataFrame, marks: Mapping[str, float]) -> Figure:
     people, places = people.sort_values("observed"), np.arange(1, len(people) + 1)
     axes.vlines(places, people["observed"], people["surrogates"], color=style.BACKGROUND, lw=1)
     axes.plot(
-        places, people["surrogates"], "s", color=style.SURROGATE, ms=3.5, label="their surrogates"
+        places, people["surrogates"], "s", color=style.SURROGATE, ms=3.5, label="Their surrogates"
     )
-    axes.plot(places, people["observed"], "o", color=style.OURS, label="one subject")
+    axes.plot(places, people["observed"], "o", color=style.OURS, label="One subject")
     for (label, value), colour, line in zip(
         marks.items(), style.SERIES[1:], ("-", "--", ":"), strict=False
     ):
-        axes.axhline(value, color=colour, linestyle=line, linewidth=1.1, label=label, zorder=1)
-    axes.set(xlabel="subjects, in order of their correlation", ylabel=RADIAL_LABEL)
+        axes.axhline(
+            value, color=colour, linestyle=line, linewidth=1.1, label=style.heading(label), zorder=1
+        )
+    axes.set(xlabel="Subjects, in order of their correlation", ylabel=RADIAL_LABEL)
     figure.legend(loc="outside upper center", ncols=5, columnspacing=1.2)
     return figure
 
@@ -110,7 +112,7 @@ def spread_figure(r2: pd.DataFrame, angles: pd.DataFrame, marks: pd.DataFrame) -
     """For each descriptor (columns), every subject's R² and angle from the reference direction."""
     figure, grid = style.subplots(1, 2, height=0.24 * len(marks) + 1, sharey=True)
     jitter, places = np.random.default_rng(0).uniform(-0.25, 0.25, len(r2)), np.arange(len(marks))
-    labels = {"r2": "directional R²", "angle": "degrees from Sagar's direction"}
+    labels = {"r2": "Directional R²", "angle": "Degrees from Sagar's direction"}
     for axes, table, (column, label) in zip(grid, (r2, angles), labels.items(), strict=True):
         heights = places + jitter[:, None]
         axes.scatter(
@@ -120,9 +122,9 @@ def spread_figure(r2: pd.DataFrame, angles: pd.DataFrame, marks: pd.DataFrame) -
             style.SURROGATE,
             linewidths=0,
             rasterized=True,
-            label="one subject",
+            label="One subject",
         )
-        axes.plot(marks[column], places, "D", color=style.DEFAULT_SOLVER, label="panel mean")
+        axes.plot(marks[column], places, "D", color=style.DEFAULT_SOLVER, label="Panel mean")
         axes.set_xlabel(label)
     grid[0].set_yticks(places, marks.index)
     grid[0].set_ylim(len(marks) - 0.4, -0.6)

@@ -83,7 +83,9 @@ def coloured_disk(
     """A disk coloured by one variable, with its colour bar."""
     frame(axes, title)
     drawn = dots(axes, points, values, size=size)
-    bar = axes.figure.colorbar(drawn, ax=axes, label=label, location="left", shrink=0.7, pad=0.02)
+    bar = axes.figure.colorbar(
+        drawn, ax=axes, label=style.heading(label), location="left", shrink=0.7, pad=0.02
+    )
     bar.outline.set_visible(False)
 
 

@@ -54,7 +54,7 @@ def bandwidth_figure(scores: pd.Series, chosen: float) -> Figure:
     figure, axes = style.subplots(height=2.3, width=4.6)
     axes.plot(scores, marker="o")
     axes.axvline(chosen, color=style.DEFAULT_SOLVER, linewidth=1)
-    axes.set(xlabel="bandwidth (hyperbolic distance)", ylabel="held-out log-density")
+    axes.set(xlabel="Bandwidth (hyperbolic distance)", ylabel="Held-out log-density")
     axes.set_ylim(scores.max() - 2, scores.max() + 0.15)
     return figure
 
@@ -81,8 +81,8 @@ def concentration_figure(scores: pd.DataFrame, named: list[str]) -> Figure:
     axes.set(
         xscale="log",
         yscale="log",
-        xlabel="molecules with the label",
-        ylabel="concentration (1 is chance)",
+        xlabel="Molecules with the label",
+        ylabel="Concentration (1 is chance)",
     )
     for axis, ticks in ((axes.xaxis, [30, 100, 300, 1000]), (axes.yaxis, [1, 2, 5, 10])):
         axis.set_ticks(ticks, map(str, ticks))
@@ -100,8 +100,8 @@ def overlap_figure(matrix: pd.DataFrame) -> Figure:
     for side, first in ((axes, 0), (axes.secondary_yaxis("right"), 1)):
         side.set_yticks(places[first::2], matrix.index[first::2], size=6.5)
         side.tick_params(length=2, pad=1)
-    axes.set(xticks=[], xlabel="the same labels, in the same order")
+    axes.set(xticks=[], xlabel="The same labels, in the same order")
     figure.colorbar(
-        image, label="overlap", location="top", shrink=0.4, pad=0.01
+        image, label="Overlap", location="top", shrink=0.4, pad=0.01
     ).outline.set_visible(False)
     return figure

@@ -22,7 +22,7 @@ def shepard(axes: Axes, inputs: Array, mapped: Array, title: str = "") -> None:
     top = max(inputs.max(), mapped.max()) * 1.03
     axes.plot([0, top], [0, top], color=style.PUBLISHED, linewidth=0.8)
     axes.set(xlim=(0, top), ylim=(0, top), aspect="equal")
-    axes.set(xlabel="distance between profiles", ylabel="distance on the map")
+    axes.set(xlabel="Distance between profiles", ylabel="Distance on the map")
     axes.set_title(title, loc="center")
 
 
@@ -34,7 +34,7 @@ def against_radius(axes: Axes, points: Array, values: ArrayLike, label: str) -> 
     axes.scatter(radii, values, size, style.OURS, alpha=0.5, linewidths=0, rasterized=True)
     ends = np.array([radii.min(), radii.max()])
     axes.plot(ends, np.polyval(np.polyfit(radii, values, 1), ends), color=style.PUBLISHED, lw=1)
-    axes.set(xlabel="hyperbolic radius", ylabel=label, xlim=(0, None))
+    axes.set(xlabel="Hyperbolic radius", ylabel=style.heading(label), xlim=(0, None))
 
 
 def radial_figure(panels: Mapping[str, tuple[Array, ArrayLike]]) -> Figure:
@@ -54,7 +54,7 @@ def radial_columns(panels: Mapping[str, tuple[Array, ArrayLike]], label: str) ->
     everything = np.concatenate([np.asarray(values, float) for _, values in panels.values()])
     norm = Normalize(np.nanmin(everything), np.nanmax(everything))
     for (title, (points, values)), above, below in zip(panels.items(), top, bottom, strict=True):
-        disk.frame(above, title, ring_labels=False)
+        disk.frame(above, style.heading(title), ring_labels=False)
         drawn = disk.dots(above, points, values, size=0.45 * disk.dot_size(len(points)), norm=norm)
         against_radius(below, points, values, label)
         below.label_outer()
@@ -62,7 +62,7 @@ def radial_columns(panels: Mapping[str, tuple[Array, ArrayLike]], label: str) ->
         0, 1.05 * max(geometry.radius(points).max() for points, _ in panels.values())
     )
     figure.colorbar(
-        drawn, ax=top, label=label, shrink=0.8, aspect=16, panchor=False
+        drawn, ax=top, label=style.heading(label), shrink=0.8, aspect=16, panchor=False
     ).outline.set_visible(False)
     return figure
 
@@ -82,7 +82,7 @@ def direction_grid(
         size = disk.dot_size(len(points)) * side / 3
         drawn = disk.dots(axes, points, profiles[name], size=size, norm=norm)
         disk.arrow(axes, arrows.loc[name])
-    bar = figure.colorbar(drawn, ax=grid, label="rating", shrink=min(0.75, 1.4 / rows), aspect=25)
+    bar = figure.colorbar(drawn, ax=grid, label="Rating", shrink=min(0.75, 1.4 / rows), aspect=25)
     bar.outline.set_visible(False)
     return figure
 
@@ -104,7 +104,7 @@ def annotated_heatmap(table: pd.DataFrame, label: str, top: float = 1.0) -> Figu
     axes.xaxis.tick_top()
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    figure.colorbar(mesh, label=label, shrink=0.6).outline.set_visible(False)
+    figure.colorbar(mesh, label=style.heading(label), shrink=0.6).outline.set_visible(False)
     return figure
 
 
@@ -132,7 +132,7 @@ def quality_figure(
     """Each map above the plot of its distances, which ``scale`` brings to the input's units."""
     figure, (top, bottom) = style.subplots(2, len(maps), height=6, squeeze=False)
     for (title, points), above, below in zip(maps.items(), top, bottom, strict=True):
-        disk.frame(above, title)
+        disk.frame(above, style.heading(title))
         disk.dots(above, points, colour=style.OURS)
         shepard(below, pairs[title][0], pairs[title][1] / scale)
     return figure

@@ -21,7 +21,7 @@ def ratings_figure(profiles: pd.DataFrame, subjects: pd.Series) -> Figure:
     axes.set_xticks(
         range(profiles.shape[1]), profiles.columns, rotation=40, ha="right", rotation_mode="anchor"
     )
-    axes.set_ylabel("rating")
+    axes.set_ylabel("Rating")
     figure.legend(loc="outside upper center", ncols=len(groups))
     return figure
 
@@ -31,11 +31,11 @@ def labels_figure(labels: pd.DataFrame, n_shown: int) -> Figure:
     figure, (left, right) = style.subplots(1, 2, height=max(2.7, 0.17 * n_shown + 0.6))
     counts = labels.sum(axis=1).value_counts()
     left.bar(counts.index, counts, color=style.OURS)
-    left.set(xlabel="labels on a molecule", ylabel="molecules")
+    left.set(xlabel="Labels on a molecule", ylabel="Molecules")
     left.xaxis.get_major_locator().set_params(integer=True)
     common = labels.sum().nlargest(n_shown)[::-1]
     right.barh(common.index, common, color=style.OURS)
-    right.set_xlabel("molecules with the label")
+    right.set_xlabel("Molecules with the label")
     return figure
 
 
@@ -47,7 +47,7 @@ def agreement_figure(numbers: pd.DataFrame) -> Figure:
         place = rows["published"].astype(float), rows["recomputed"]
         look = {"fmt": style.category_marker(number), "markersize": 3.5, "elinewidth": 0.5}
         axes.errorbar(*place, rows["recomputed_sd"], rows["published_sd"], label=verdict, **look)
-    axes.set(xlabel="published", ylabel="recomputed", aspect="equal", xlim=(-1, 1), ylim=(-1, 1))
+    axes.set(xlabel="Published", ylabel="Recomputed", aspect="equal", xlim=(-1, 1), ylim=(-1, 1))
     axes.legend()
     return figure
 
@@ -58,7 +58,7 @@ def scaling_figure(seconds: pd.DataFrame, switch: int) -> Figure:
     for number, (name, times) in enumerate(seconds.items()):
         axes.loglog(times.dropna(), marker=style.category_marker(number), label=name)
     axes.axvline(switch, color=style.SURROGATE, linewidth=0.8, linestyle=":")
-    axes.set(xlabel="rows, of 50 descriptors", ylabel="seconds for a whole fit")
+    axes.set(xlabel="Rows, of 50 descriptors", ylabel="Seconds for a whole fit")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter("{x:,g}")
     axes.legend(loc="lower right")

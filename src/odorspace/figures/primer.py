@@ -23,18 +23,18 @@ def disk_figure() -> Figure:
     """Equal circles, shortest paths, and a tree with equal branches."""
     figure, (circles, paths, tree) = style.subplots(1, 3, height=2.65)
     turn = np.linspace(0, 2 * np.pi, 60)
-    disk.frame(circles, "circles of one size", ring_labels=False)
+    disk.frame(circles, "Circles of one size", ring_labels=False)
     for radius in range(4):
         count = max(int(2 * np.pi * np.sinh(radius)), 1)
         for centre in _at(float(radius), np.arange(count) * 2 * np.pi / count):
             circles.fill(
                 *geometry.recentre(_at(0.4, turn), -centre).T, color=style.OURS, alpha=0.6, lw=0
             )
-    disk.frame(paths, "shortest paths")
+    disk.frame(paths, "Shortest paths")
     for number, angle in enumerate((0.7, 1.7, 2.9)):
         path = _geodesic(_at(3.0, 2.9), _at(3.0, 2.9 - angle))
         paths.plot(*path.T, "o-", color=style.SERIES[number], markevery=[0, -1])
-    disk.frame(tree, "a tree with equal branches", ring_labels=False)
+    disk.frame(tree, "A tree with equal branches", ring_labels=False)
     edges = [(np.zeros(2), end, k) for k, end in enumerate(_at(1.15, np.arange(3) * 2 * np.pi / 3))]
     for _ in range(5):
         grown = []
@@ -52,14 +52,14 @@ def entropy_figure(profiles: pd.DataFrame, entropies: pd.Series) -> Figure:
     figure, grid = style.subplots(1, len(profiles), height=1.9, sharex=True, sharey=True)
     for axes, (name, ratings) in zip(grid, profiles.iterrows(), strict=True):
         axes.barh(profiles.columns, ratings, color=style.OURS)
-        axes.set(title=f"{name}: entropy {entropies[name]:.2f}", xlabel="rating")
+        axes.set(title=f"{name}: entropy {entropies[name]:.2f}", xlabel="Rating")
     grid[0].invert_yaxis()
     return figure
 
 
 def factors_figure(table: pd.DataFrame, weights: pd.DataFrame, basis: pd.DataFrame) -> Figure:
     """A small table beside the two non-negative factors whose product approximates it."""
-    parts = {"ratings": table, "≈ weights": weights, "× categories": basis}
+    parts = {"Ratings": table, "≈ Weights": weights, "× Categories": basis}
     ratios = [part.shape[1] for part in parts.values()]
     figure, grid = style.subplots(1, 3, height=2.9, width_ratios=ratios)
     for axes, (title, part) in zip(grid, parts.items(), strict=True):

@@ -38,6 +38,11 @@ def category_marker(index: int) -> str:
     return MARKERS[index % len(MARKERS)]
 
 
+def heading(name: str) -> str:
+    """A variable's name as the label of an axis."""
+    return name[:1].upper() + name[1:]
+
+
 def subplots(
     rows: int = 1, columns: int = 1, *, height: float = 3.2, width: float = PAGE_WIDTH, **grid: Any
 ) -> tuple[Figure, Any]:

@@ -45,7 +45,7 @@ class HyperbolicMDS(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         The dimension of the ball; 2 gives the disk.
     scale : "auto" or float
         The factor applied to input distances. ``"auto"`` brings their root mean square to 2.5,
-        so units do not matter. A scale of *s* is the same as a curvature of -*s*².
+        so units do not matter. A scale of ``s`` is the same as a curvature of ``-s²``.
     solver : "lbfgs" or "riemannian-adam"
         ``"lbfgs"`` runs to convergence, gives duplicate rows one point, centres the map on its
         Fréchet mean and fixes its rotation. Above 8,000 distinct profiles it fits a sample of the

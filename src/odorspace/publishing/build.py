@@ -1,5 +1,6 @@
 """Building the book: execute the chapters that changed, then render it all."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -19,6 +20,7 @@ from odorspace.publishing.sources import (
     files_under,
 )
 
+_PLAIN = {"NO_COLOR": "1"}
 _FRONT_DOOR = '<!doctype html><meta http-equiv="refresh" content="0; url=book/index.html">\n'
 
 
@@ -116,7 +118,7 @@ def _render(executed: dict[str, Path], preset: str, scratch: Path) -> None:
         (source / "extra" / "claims.csv").write_text(claims, encoding="utf-8")
         jupyter_book = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
         command = [*jupyter_book, "build", str(source), "-W", "-n", "--keep-going", "-q"]
-        done = subprocess.run(command, capture_output=True, text=True)
+        done = subprocess.run(command, capture_output=True, text=True, env=os.environ | _PLAIN)
         if done.returncode:
             report = (done.stderr or done.stdout).replace(f"{source}/", "")
             raise ChapterError(

@@ -92,9 +92,11 @@ def for_reading(claims: pd.DataFrame) -> pd.DataFrame:
             }
         else:
             theirs = {"published": markup.with_sd(row.published, row.published_sd)}
+        dataset = {"sagar": "Sagar, ", "gslf": "GSLF, "}.get(row.Index.split(".")[0], "")
+        where = dataset + row.location
         rows.append(
             {
-                "claim": f"{row.claim.replace('R2', 'R²')} ({row.location})",
+                "claim": f"{row.claim.replace('R2', 'R²')} ({where})",
                 **theirs,
                 "ours": markup.with_sd(row.recomputed, row.recomputed_sd),
                 "verdict": linked(row.verdict, row.chapter),

@@ -20,7 +20,8 @@ def escape(text: object) -> str:
     >>> print(escape("<b>$5*"))
     \<b\>\$5\*
     """
-    return re.sub(r"([\\`*_{}\[\]<>#+!|$&~@:%-])", r"\\\1", " ".join(str(text).split()))
+    one_line = re.sub(r"[^\S\u00a0]+", " ", str(text)).strip()
+    return re.sub(r"([\\`*_{}\[\]<>#+!|$&~@:%-])", r"\\\1", one_line)
 
 
 def listing(items: Iterable[object], empty: str = "none") -> str:

@@ -20,8 +20,9 @@ from odorspace.publishing import markup
 from odorspace.publishing.analyze import JOB, MAP_FILE
 from odorspace.publishing.chapter import Chapter
 from odorspace.publishing.reading_notes import reading_summary
+from odorspace.stats.categories import Categories
 from odorspace.stats.entropy import panel_entropy
-from odorspace.stats.overview import Categories, row_names, stimulus_means
+from odorspace.stats.overview import row_names, stimulus_means
 
 SCHEMES = {
     "within-subject": "Stimuli change places only within a subject, and replicates move together",

@@ -11,7 +11,7 @@ from odorspace.datasets import published
 from odorspace.models.nmf import ConsensusNMF
 from odorspace.models.runs import peaks
 from odorspace.panel import Panel
-from odorspace.stats.basis import leading, median_angle, purity, unit_rows
+from odorspace.stats.basis import explained_variance, leading, median_angle, purity, unit_rows
 
 SOLVER_NAMES = {"als": "Paper's ALS", "hals": "Converged (HALS)"}
 _NOT_QUALITIES = ["intensity", "pleasantness"]
@@ -49,11 +49,17 @@ class Categories:
     weights : DataFrame of shape (rows, components)
     model : ConsensusNMF
         Its own components stay in order of length.
+    order : list of int
+        The model's component behind each row of ``basis``.
+    explained : float
+        The share of the variance that the fit keeps.
     """
 
     basis: pd.DataFrame
     weights: pd.DataFrame
     model: ConsensusNMF
+    order: list[int]
+    explained: float
 
     @property
     def labels(self) -> np.ndarray:
@@ -102,7 +108,8 @@ def fit_categories(
     numbers = [f"W{matched[k]}" if k in matched else f"C{i + 1}" for i, k in enumerate(order)]
     names = pd.Index([f"{n} {w}" for n, w in zip(numbers, words, strict=True)], name="category")
     weights = pd.DataFrame(model.weights_[:, order], profiles.index, names)
-    return Categories(basis.iloc[order].set_axis(names), weights, model)
+    explained = float(explained_variance(profiles, model.residual_))
+    return Categories(basis.iloc[order].set_axis(names), weights, model, order, explained)
 
 
 def terms(descriptor: object) -> list[str]:

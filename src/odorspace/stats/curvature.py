@@ -99,7 +99,7 @@ def curvature_test(
         For each dimension, the best spread, the :class:`~.surrogates.Control` of the gain, and the
         change in neighbours kept on the data and on surrogates.
     profiles : DataFrame
-        :func:`curvature_profile` of every table; table 0 is the data.
+        The held-out error and neighbours kept of every table; table 0 is the data.
     """
 
     def profile(table: Panel) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """The analyses of any panel, with samples and ranks that adapt to its size."""
 
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,9 @@ import pandas as pd
 from odorspace.errors import InputError, TooSmallError
 from odorspace.models import geometry
 from odorspace.models.geometry import Array
-from odorspace.models.nmf import ConsensusNMF
-from odorspace.models.runs import peaks
 from odorspace.panel import Panel
 from odorspace.stats import organisation, permutation, quality, radial_law, regions, surrogates
-from odorspace.stats.basis import explained_variance, leading
+from odorspace.stats.categories import Categories, fit_categories
 from odorspace.stats.entropy import panel_entropy
 
 MAX_TEST_ROWS, MAX_SURROGATE_ROWS, MAX_NMF_ROWS = 5000, 400, 3000
@@ -185,56 +183,19 @@ def as_shares(panel: Panel) -> Panel:
     return replace(panel, profiles=shares, limits=None)
 
 
-@dataclass(frozen=True)
-class Categories:
-    """A factorisation ``weights @ basis`` of a panel's ratings, taken :func:`as_shares`.
+def panel_categories(panel: Panel, rank: int, n_runs: int, seed: int = 0) -> Categories:
+    """NMF of at most 3,000 rows, taken :func:`as_shares`, and every row's weights on its basis.
 
-    Attributes
-    ----------
-    basis : DataFrame of shape (categories, descriptors)
-    weights : DataFrame of shape (rows, categories)
-        Every column has a root mean square of 1 over the rows that were fitted.
-    explained : float
-        The share of the variance that the fit keeps.
+    Each column of weights has a root mean square of 1 over the rows that were fitted.
     """
-
-    basis: pd.DataFrame
-    weights: pd.DataFrame
-    explained: float
-
-    @property
-    def labels(self) -> np.ndarray:
-        """Each row's category, counted from 0, or -1 if it has no weight."""
-        return peaks(self.weights.to_numpy())
-
-    def words(self, count: int) -> list[str]:
-        """Each category's leading descriptors, down to a fifth of its peak."""
-        return [
-            ", ".join(n for n in names if self.basis.at[row, n] > 0.2 * self.basis.loc[row].max())
-            for row, names in leading(self.basis, count).iterrows()
-        ]
-
-    @property
-    def names(self) -> list[str]:
-        """A short name for each category."""
-        pairs = enumerate(zip(self.words(1), self.words(2), strict=True), 1)
-        return [f"{k}: {two if len(two) <= 22 else one}" for k, (one, two) in pairs]
-
-
-def fit_categories(panel: Panel, rank: int, n_runs: int, seed: int = 0) -> Categories:
-    """NMF of at most 3,000 rows, and the weights of every row on its basis."""
     shares = as_shares(panel)
     fitted = shares.sample(MAX_NMF_ROWS, seed).profiles.dropna(axis=1, how="all")
     if rank > min(fitted.shape):
         raise InputError(f"The rank can be at most {min(fitted.shape)} for this table, not {rank}.")
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "These .* are all zero")  # They get the label -1.
-        nmf = ConsensusNMF(rank, n_runs=n_runs, random_state=seed).fit(fitted)
-    names, root = [f"category {k + 1}" for k in range(rank)], np.sqrt(len(fitted))
-    weights = nmf.transform(shares.profiles[fitted.columns].dropna(how="all"))
-    rated = shares.profiles[fitted.columns].notna().any(axis=1)
-    return Categories(
-        pd.DataFrame(nmf.components_ / root, pd.Index(names, name="category"), fitted.columns),
-        pd.DataFrame(weights * root, rated.index[rated], names).reindex(rated.index),
-        float(explained_variance(fitted, nmf.residual_)),
-    )
+        fit = fit_categories(fitted, rank, n_runs, seed=seed)
+    table, root = shares.profiles[fitted.columns], np.sqrt(len(fitted))
+    rated = table.dropna(how="all")
+    weights = pd.DataFrame(fit.model.transform(rated)[:, fit.order], rated.index, fit.basis.index)
+    return replace(fit, basis=fit.basis / root, weights=weights.reindex(table.index) * root)

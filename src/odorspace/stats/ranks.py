@@ -57,7 +57,7 @@ def rank_survey(
         Indexed by ``rank``. ``residual`` is the median RMS residual of the runs, ``heldout`` the
         mean RMS error of the folds, and ``heldout_se`` the standard error of its excess over the
         best rank's on the same folds. ``cophenetic`` and ``stability`` describe the descriptor
-        consensus (see :mod:`~odorspace.stats.consensus`). Columns that start with ``shuffled_``
+        consensus (see ``odorspace.stats.consensus``). Columns that start with ``shuffled_``
         hold the reference.
 
     Raises
