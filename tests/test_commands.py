@@ -22,6 +22,9 @@ CHAPTER = """# %% [markdown]
 # %% tags=["parameters"]
 n_seeds = 10  # Seeds. [1..100]
 gain = 1.0  # Gain. [-5.0..5.0]
+width = (
+    "auto"  # Wrapped by a formatter. {{auto}} [0.1..1.0]
+)
 word = "plain"  # Any text.
 
 # %%
@@ -185,6 +188,7 @@ def test_a_build_never_replaces_someone_elses_folder(project):
         (["one", "-p", "n_seeds", "0"], "from 1 to 100"),
         (["one", "-p", "n_seeds", "2.5"], "whole number"),
         (["one", "-p", "gain", "nan"], "a number"),
+        (["one", "-p", "width", "2"], "auto or a number from 0.1 to 1.0"),
         (["one", "-p", "gain"], "a name and a value"),
         (["onee"], "Did you mean one?"),
         (["one", "--preset", "fast"], "paper or quick"),

@@ -1,6 +1,6 @@
-# Few repetitions, to try the whole book. Its numbers are rough and its verdicts carry no weight.
+# Few repetitions and small samples, to try the whole book. Its numbers are rough.
+# The recipe keeps its 1,000 epochs, since its maps have not unfolded before then.
 n_seeds: 2
-n_epochs: 60
 n_permutations: 99
 n_runs: 10
 n_splits: 4
@@ -9,5 +9,7 @@ n_surrogates: 19
 n_tables: 2
 n_points: 100
 n_each: 1
+max_rows: 480
 max_trials: 2000
-held_out: [fruity, meaty]
+max_profiles: 1000
+held_out: [fruity]

@@ -24,6 +24,8 @@ _METADATA = {
 }
 # Kernels run side by side, and the idle threads of these libraries would take each other's cores.
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+# Collecting garbage at the usual rate takes a quarter of the time of a chapter's imports.
+_KERNEL_ARGUMENTS = ["--InteractiveShellApp.exec_lines=import gc; gc.set_threshold(50_000)"]
 
 
 def run_key(source: Path, values: Mapping[str, Any], *more: str) -> str:
@@ -87,6 +89,7 @@ def execute(
             request_save_on_cell_execute=False,
             kernel_manager_class=OwnKernel,
             shutdown_kernel="immediate",
+            extra_arguments=_KERNEL_ARGUMENTS,
         )
         try:
             # On the main thread, the client would catch Ctrl-C and report it as a dead kernel.

@@ -7,7 +7,9 @@ default or is listed in braces.
 """
 
 import ast
+import io
 import re
+import tokenize
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -98,13 +100,15 @@ def declared(source: Path) -> dict[str, Parameter]:
     """The parameters of a chapter, by name."""
     cell = _CELL.search(source.read_text(encoding="utf-8"))
     code = cell[1] if cell else ""
-    lines = code.splitlines()
+    tokens = tokenize.generate_tokens(io.StringIO(code).readline)
+    comments = {t.start[0]: t.string.lstrip("# ") for t in tokens if t.type == tokenize.COMMENT}
     found = {}
     for statement in ast.parse(code).body:
         if isinstance(statement, ast.Assign):
+            # A formatter may wrap a statement, and leave its comment on any of the lines.
+            lines = range(statement.lineno, (statement.end_lineno or 0) + 1)
+            comment = " ".join(comments[line] for line in lines if line in comments)
             name = ast.unparse(statement.targets[0])
-            last = lines[(statement.end_lineno or 0) - 1]
-            comment = last[statement.end_col_offset :].partition("#")[2].strip()
             found[name] = Parameter(name, ast.literal_eval(statement.value), comment)
     return found
 

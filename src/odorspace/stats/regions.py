@@ -143,7 +143,7 @@ def density_region(points: Array, bandwidth: float, mass: float) -> Region:
         raise TooSmallError("No observation has this label, so it has no region.")
     distinct, copies = np.unique(points, axis=0, return_counts=True)
     # Few kernels make small regions, which need finer cells; many can do with coarser ones.
-    fineness = np.clip(120 / np.sqrt(len(distinct)), 3, 24) * 0.5 / max(bandwidth, 0.5)
+    fineness = np.clip(80 / np.sqrt(len(distinct)), 3, 20) * 0.5 / max(bandwidth, 0.5)
     grid = RingGrid(distinct, bandwidth, max(fineness, 3))
     parts = [
         pd.Series(values * copies[point]).groupby(cells, sort=False).sum()
