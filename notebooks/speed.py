@@ -2,7 +2,7 @@
 # # Speed
 #
 # **How fast are the solvers, and where do they stop?** The GSLF map fits {glue:text}`gslf:.0f` times
-# faster than scikit-learn's MDS, and 250 NMF runs at rank 10 take {glue:text}`nmf:.0f` times less than
+# as fast as with scikit-learn's MDS, and 250 NMF runs at rank 10 are {glue:text}`nmf:.0f` times as fast as
 # with its NMF. Of {glue:text}`n_targets` targets and budgets that we set, {glue:text}`n_met` are met.
 
 # %% tags=["parameters"]
@@ -28,7 +28,7 @@ chapter.glue(**timings["machine"])
 # ## Method
 #
 # Timings need an idle machine, so this page does not measure them during a build. It reads one saved
-# run of this command, which takes about half an hour on Linux:
+# run of this command, which takes about a quarter of an hour on Linux:
 #
 # ```bash
 # python -m benchmarks --out notebooks/timings.json
@@ -86,8 +86,9 @@ chapter.glue(
 
 # %% [markdown]
 # A peer is faster in these rows: {glue:text}`slower`. A peer's fit is better by more than 0.01% in
-# these: {glue:text}`worse`. The gain in permutation tests is algebra, not compiled code: SciPy comes
-# close once it is given the same matrix products, though it lacks the restricted schemes.
+# these: {glue:text}`worse`. The gain in permutation tests is algebra, not compiled code: most of the gap
+# closes once SciPy is given the same matrix products, though it lacks the restricted schemes. Our lead
+# is least on the smallest tables, and for NMF at low rank, where scikit-learn needs few iterations too.
 #
 # ## Large tables
 #
