@@ -23,6 +23,7 @@ sphinx:
     - odorspace.publishing.extension
   config:
     language: en
+    smartquotes_action: qe  # Quotes and ellipses only: an option's -- is not a dash.
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_extra_path: [extra]

@@ -3,7 +3,7 @@
 #
 # **What do the two methods do to a table of ratings?** The disk turns each odor into a point, so
 # that similar odors lie close, on a surface with more room than a sheet of paper. NMF rewrites each
-# odor as a blend of a few categories. The numbers on this page are made up, to keep the ideas in view.
+# odor as a blend of a few categories. The ratings on this page are invented, to keep the ideas in view.
 
 # %% tags=["parameters"]
 rank = 3  # Categories in the NMF example. [1..5]

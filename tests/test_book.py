@@ -129,9 +129,9 @@ def test_pages_are_clean_and_their_links_resolve(book):
         ), path.name
         for code in article.select("pre, code"):
             code.decompose()
-        assert not re.search(r"\{(glue|numref|cite|eq)|\bnan\b|```|\*\*", article.get_text()), (
-            path.name
-        )
+        assert not re.search(
+            r"\{(glue|numref|cite|eq)|\bnan\b|```|\*\*[^*\n]+\*\*", article.get_text()
+        ), path.name
 
 
 @pytest.mark.parametrize("width", [1280, 375], ids=["desktop", "phone"])

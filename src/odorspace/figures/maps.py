@@ -141,7 +141,7 @@ def quality_figure(
 def compass_figure(panels: Mapping[str, tuple[pd.DataFrame, pd.Series]]) -> Figure:
     """For each title and its ``(arrows, R²)``, a disk with every descriptor's direction."""
     several = len(panels) > 1
-    figure, grid = style.subplots(1, len(panels), height=2.6 if several else 4, squeeze=False)
+    figure, grid = style.subplots(1, len(panels), height=2.9 if several else 4, squeeze=False)
     for axes, (title, (arrows, r2)) in zip(grid.flat, panels.items(), strict=True):
         disk.compass(axes, arrows, r2, title, gap=0.135 if several else 0.09)
     return figure

@@ -78,6 +78,6 @@ def tally(verdicts: list[str]) -> str:
     if not verdicts:
         return "The paper reports no values for this dataset."
     if counts[VERDICTS[0]] == len(verdicts):
-        return f"All {len(verdicts)} published values here are reproduced."
+        return "Every published value here is reproduced."
     marks = listing(f"{counts[verdict]} as {verdict}" for verdict in VERDICTS if counts[verdict])
     return f"Of the {len(verdicts)} published values here, the ledger marks {marks}."

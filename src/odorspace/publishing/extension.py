@@ -1,5 +1,6 @@
 """A Sphinx extension with the book's few finishing touches."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,13 @@ def _typeset_numbers(app: Any, doctree: nodes.document, name: str) -> None:
             node[:] = [nodes.Text(true_minus(node.astext()))]
 
 
-def _drop_templates(app: Any, error: Exception | None) -> None:
-    """The theme copies templates and extensions add scripts that no page here uses."""
+def _tidy_theme(app: Any, error: Exception | None) -> None:
+    """Drop the theme's copied templates, and its font preloads, which fail on a page from disk."""
     for path in Path(app.outdir, "_static").glob("*.html"):
         path.unlink()
+    for path in Path(app.outdir).rglob("*.html"):
+        page = path.read_bytes()
+        path.write_bytes(re.sub(rb'<link rel="preload" as="font"[^>]*>', b"", page))
 
 
 def _leave_out_live_code(app: Any, name: str, template: str, context: dict, doctree: Any) -> None:
@@ -32,5 +36,5 @@ def setup(app: Any) -> dict[str, bool]:
     """Connect the handlers."""
     app.connect("doctree-resolved", _typeset_numbers)
     app.connect("html-page-context", _leave_out_live_code, priority=900)
-    app.connect("build-finished", _drop_templates)
+    app.connect("build-finished", _tidy_theme)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
