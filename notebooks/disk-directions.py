@@ -69,7 +69,7 @@ chapter.claim(f"{dataset}.direction.strongest", len(named & set(r2.index[:4])))
 clear = rows[rows["ours"] > min(0.2, r2.iloc[1])]
 chapter.claim(f"{dataset}.direction.significant", reproduction.largest_p(clear))
 chapter.glue(name=panel.name, n_rows=len(panel), n_descriptors=len(r2), threshold=threshold)
-chapter.glue(n_clear=(r2 > threshold).sum(), strongest=listing(r2.index[:4]), tolerance=1)
+chapter.glue(n_clear=(r2 > threshold).sum(), strongest=listing(r2.index[:4]))
 chapter.glue(best_r2=r2.iloc[0], tally=tally(verdicts), tolerance=RECIPE_TOLERANCE)
 
 # %% [markdown]

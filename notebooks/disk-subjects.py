@@ -98,12 +98,10 @@ seven = ["pleasantness", "sweet", "musky", "fruity", "floral", "burnt", "bakery"
 lowest, leading = r2.min(axis=1), r2.loc[["pleasantness", "sweet", "fruity", "musky"]].mean()
 tested = pd.concat(part.loc[seven] for part in directional.values())
 lead = leading["subject2"] - leading[["subject1", "subject3"]].max()
-chapter.claim("sagar.subjects.stable_directions", (lowest[seven] > 0.2).sum(), tolerance=1)
+chapter.claim("sagar.subjects.stable_directions", (lowest[seven] > 0.2).sum())
 chapter.claim("sagar.subjects.stable_significant", reproduction.largest_p(tested))
 chapter.claim("sagar.subjects.second_directions", lead, tolerance=RECIPE_TOLERANCE)
-chapter.glue(
-    stable=listing(lowest.index[lowest > 0.2]), weakest_name=lowest[seven].idxmin(), tolerance=1
-)
+chapter.glue(stable=listing(lowest.index[lowest > 0.2]), weakest_name=lowest[seven].idxmin())
 chapter.glue(weakest=lowest[seven].min(), tolerance=RECIPE_TOLERANCE)
 
 # %% [markdown]

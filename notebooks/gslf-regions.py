@@ -51,7 +51,7 @@ chapter.figure(
     alt="A curve of held-out log-density against bandwidth.",
 )
 chapter.glue(fruity_mass=fruity_mass)
-chapter.glue(best=scores.idxmax(), h=h, tolerance=0.15)
+chapter.glue(best=scores.idxmax(), h=h)
 
 
 def region(label, mass):
@@ -117,20 +117,17 @@ chapter.table(
     f"For each label, the share of {n_seeds} seeds in which its peak lies where the paper finds it,"
     " and for fruits the mean angle between its peak and fruity's.",
     formats={"share of seeds": ".0%", "degrees from fruity": ".0f"},
-    tolerance=None,
 )
 with_family, fruits, apart = (shares.mean() for shares in questions.values())
-chapter.claim("gslf.regions.sectors", layout["least angle"], tolerance=25)
-chapter.claim("gslf.regions.families", with_family, tolerance=0.15)
-chapter.claim("gslf.regions.fruits", fruits, tolerance=0.15)
-chapter.claim("gslf.regions.apart", apart, tolerance=0.15)
-chapter.glue(angle=layout["least angle"], tolerance=25)
+chapter.claim("gslf.regions.sectors", layout["least angle"])
+chapter.claim("gslf.regions.families", with_family)
+chapter.claim("gslf.regions.fruits", fruits)
+chapter.claim("gslf.regions.apart", apart)
+chapter.glue(angle=layout["least angle"])
 chapter.glue(
-    fruit_angle=angles[families.FRUITS].median(),
-    apart_angle=angles[families.APART].median(),
-    tolerance=15,
+    fruit_angle=angles[families.FRUITS].median(), apart_angle=angles[families.APART].median()
 )
-chapter.glue(with_family=with_family, fruits=fruits, tolerance=0.15)
+chapter.glue(with_family=with_family, fruits=fruits)
 
 # %% [markdown]
 # Asking a peak to lie *inside* fruity's region is a strict reading of the paper's picture, since that

@@ -129,7 +129,7 @@ def test_a_lost_or_altered_table_cell_is_a_difference():
 @pytest.mark.data("sagar", "dravnieks")
 @pytest.mark.parametrize("name", ["disk-radial", "nmf-basis"])
 def test_nbval_passes_on_another_instruction_set_and_one_thread(tmp_path, name):
-    """These two chapters run the optimisers that amplify rounding: Adam and clipped ALS."""
+    """These two chapters run all four solvers: Adam, L-BFGS, clipped ALS and HALS."""
     other = {
         "NUMBA_CPU_NAME": "generic",
         "ATEN_CPU_CAPABILITY": "default",

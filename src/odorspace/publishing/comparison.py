@@ -9,9 +9,9 @@ from odorspace.publishing.chapter import Chapter
 from odorspace.publishing.ledger import VERDICTS, number_verdict
 from odorspace.publishing.markup import listing, p_text, with_sd
 
-# Adam at the paper's fixed rate never settles, so a last-bit difference between processors grows.
-# This allowance covers what that does to a mean over ten seeds.
-RECIPE_TOLERANCE = 0.02
+# Processors differ by about 1e-5 in these correlations. For a value near zero that is more than
+# the usual relative tolerance, so they also get an absolute one.
+RECIPE_TOLERANCE = 2e-4
 
 
 def _described(id: str) -> str:
@@ -56,14 +56,16 @@ def beside_published(
         published=list(map(with_sd, table["published"], table["published_sd"])),
         recipe=list(map(with_sd, table["recipe"], table["recipe_sd"])),
     ).drop(columns=["published_sd", "recipe_sd", *([] if verdicts else ["published", "verdict"])])
-    loose = dict.fromkeys(["recipe", "recipe_sd", "verdict"], tolerance) | dict.fromkeys(tests)
+    loose = dict.fromkeys(["recipe", "recipe_sd", "default"], tolerance) | dict.fromkeys(
+        tests, 0.002
+    )
     chapter.table(
         table,
         name,
         caption,
         shown=shown.reset_index(drop=True),
         formats=dict.fromkeys(tests, p_text),
-        tolerance=loose | {"default": 0.002},
+        tolerance=loose,
     )
     return list(verdicts.values())
 
