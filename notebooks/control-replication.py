@@ -228,15 +228,18 @@ chapter.glue(
     intensity_r2=table.at["intensity", "R² mean"],
     pleasantness_r2=table.at["pleasantness", "R² mean"],
 )
+molecules = set(load_sagar().design["stimulus"])
+chapter.glue(n_sagar=len(molecules), n_common=len(molecules & set(keller.design["cid"])))
 chapter.glue(n_clear=len(clear), n_agree=clear.sum())
 chapter.glue(agreeing=listing(clear.index[clear]), differing=listing(clear.index[~clear]))
 
 # %% [markdown]
 # A direction *replicates* if it is significant on Keller's mean map and lies within
 # {glue:text}`max_angle:.0f`° of Sagar's. Among those with R² over 0.2 in Sagar, these replicate:
-# {glue:text}`agreeing`. These do not: {glue:text}`differing`. The studies used different odorants,
-# and Keller has six more descriptors that help shape its map, so a difference need not be one of
-# perception. Keller's mean map is also largely a plot of two of its scales: intensity has R²
+# {glue:text}`agreeing`. These do not: {glue:text}`differing`. Keller's molecules include
+# {glue:text}`n_common` of Sagar's {glue:text}`n_sagar`, so this is a replication in new people, not on new odorants.
+# Keller also has further molecules and six more descriptors that help shape its map, so a difference need
+# not be one of perception. Keller's mean map is also largely a plot of two of its scales: intensity has R²
 # {glue:text}`intensity_r2:.2f` on it, and pleasantness {glue:text}`pleasantness_r2:.2f`. Agreement there
 # is thus mostly agreement on which qualities go with pleasant odors.
 #
